@@ -1,0 +1,120 @@
+// Package cli is the command line: its grammar, and the wiring of the parts behind each command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/provider"
+	"github.com/toby/mirror-mcp/internal/strategy"
+)
+
+// A Process is all that a command takes from the operating system.
+type Process struct {
+	Args, Environ  []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Version        string
+}
+
+type grammar struct {
+	settings
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve MCP on stdio, or on HTTP. This is the default."`
+	Reflect reflectCommand `cmd:"" help:"Run one reflection."`
+	Doctor  doctorCommand  `cmd:"" help:"Try each source and the store."`
+	Threads threadsCommand `cmd:"" help:"Read and remove stored threads."`
+}
+
+// A usageError is the user's to mend, on the command line or in a variable.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs one command and returns its exit status: 0, 1 for a failure or 2 for wrong usage.
+func Run(ctx context.Context, p Process) int {
+	err := run(ctx, &p)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(p.Stderr, "mirror-mcp:", printable(err.Error()))
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		return 2
+	}
+	return 1
+}
+
+func run(ctx context.Context, p *Process) error {
+	var g grammar
+	answered := false // By --help or --version.
+	parser, err := kong.New(&g,
+		kong.Name("mirror-mcp"),
+		kong.Description("An MCP server that lets a language model question its own reasoning.\n\n"+
+			"Each setting is also a variable: --max-tokens is MIRROR_MAX_TOKENS."),
+		kong.Writers(p.Stdout, p.Stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.Resolvers(variables(p.Environ)),
+		kong.WithHyphenPrefixedParameters(true), // An answer may be -5.
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Vars{
+			"version":     p.Version,
+			"sources":     provider.Forms,
+			"strategies":  strings.Join(strategy.Names(), ", "),
+			"max_tokens":  strconv.Itoa(model.DefaultMaxTokens),
+			"temperature": fmt.Sprint(model.DefaultTemperature),
+		},
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(p.Args)
+	if answered {
+		return nil
+	}
+	if err != nil {
+		return usage("%w; see mirror-mcp --help, and check the MIRROR_* variables", err)
+	}
+	return command.Run(p, &g.settings)
+}
+
+// variables gives each flag tagged `setting` its MIRROR_* variable. Kong's own
+// env tag would let an empty variable replace the default.
+func variables(environ []string) kong.ResolverFunc {
+	values := map[string]string{}
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "MIRROR_") {
+			values[name] = value
+		}
+	}
+	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+		value := values["MIRROR_"+strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))]
+		if value == "" || !flag.Tag.Has("setting") {
+			return nil, nil
+		}
+		return value, nil
+	}
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := f.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull) // A character device too.
+	return err != nil || !os.SameFile(info, null)
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/thread"
+)
+
+type doctorCommand struct{}
+
+func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
+	engine, err := s.engine(p)
+	if err != nil {
+		return err
+	}
+	broken := 0
+	report := func(name, finding string, err error) {
+		status := "ok"
+		if err != nil {
+			status, finding = "broken", err.Error()
+			broken++
+		}
+		fmt.Fprintf(p.Stdout, "%-6s  %s: %s\n", status, name, printable(finding))
+	}
+	for _, source := range engine.Sources {
+		switch source.Kind {
+		case mirror.Host:
+			fmt.Fprintf(p.Stdout, "%-6s  %s: only a host can try this; most offer no sampling, and then the next source serves\n", "skip", source.Entry)
+		case mirror.Guided:
+			report(source.Entry, "gives a worksheet and consults no model; for one, set --model cli/claude, ollama/MODEL or another source", nil)
+		default:
+			finding, err := trySource(ctx, source.Provider, engine.Defaults)
+			report(source.Entry, finding, err)
+		}
+	}
+	if s.storeOutlivesProcess() {
+		report("store", "wrote, read and deleted a thread", tryStore(ctx, engine.Store))
+	} else {
+		report("store", "threads are kept in memory, until the server stops", nil)
+	}
+	if broken > 0 {
+		return fmt.Errorf("%d of the checks failed", broken)
+	}
+	return nil
+}
+
+func trySource(ctx context.Context, source model.Source, settings model.Settings) (string, error) {
+	settings.System = strategy.DefaultSystem
+	start := time.Now()
+	reply, err := mirror.Complete(ctx, source, model.Prompt{Settings: settings, Text: "Reply with one word: ready"})
+	finding := fmt.Sprintf("%s answered in %s", reply.Model, time.Since(start).Round(time.Millisecond))
+	return strings.Join(append([]string{finding}, reply.Warnings...), "; "), err
+}
+
+func tryStore(ctx context.Context, store thread.Store) error {
+	id := thread.NewID()
+	err := store.Append(ctx, id, thread.Turn{ID: id, Time: time.Now(), Question: "Does the store work?"})
+	if err == nil {
+		_, err = store.Load(ctx, id)
+		err = errors.Join(err, store.Delete(ctx, id))
+	}
+	if err != nil {
+		return fmt.Errorf("%w; set --store to a writable directory or a running Redis", err)
+	}
+	return nil
+}

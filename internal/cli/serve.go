@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+
+	"github.com/toby/mirror-mcp/internal/server"
+)
+
+// minSecret is the length under which a token or a state key could be guessed.
+const minSecret = 16
+
+type serveCommand struct {
+	HTTP     string `setting:"" name:"http" placeholder:"ADDR" help:"Serve Streamable HTTP at this address, such as 127.0.0.1:8080."`
+	Token    string `setting:"" placeholder:"SECRET" help:"The bearer token that HTTP clients must send. Required beyond loopback."`
+	StateKey string `setting:"" placeholder:"SECRET" help:"The secret that seals requestState. Replicas share it."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, p *Process, s *settings) error {
+	engine, err := s.engine(p)
+	if err != nil {
+		return err
+	}
+	for flag, secret := range map[string]string{"--token": c.Token, "--state-key": c.StateKey} {
+		if secret != "" && len(secret) < minSecret {
+			engine.Log.Warn("short enough to guess; make one with: openssl rand -hex 32", "setting", flag)
+		}
+	}
+	srv := server.New(engine, server.Options{Version: p.Version, Timeout: s.Timeout, StateKey: c.StateKey})
+	if c.HTTP == "" {
+		if isTerminal(p.Stdin) {
+			fmt.Fprintln(p.Stderr, `mirror-mcp: waiting for an MCP host on stdin; by hand, try mirror-mcp reflect "QUESTION" or --help`)
+		}
+		return srv.ServeStdio(ctx, p.Stdin, p.Stdout)
+	}
+
+	host, _, err := net.SplitHostPort(c.HTTP)
+	if err != nil {
+		return usage("--http takes HOST:PORT, such as 127.0.0.1:8080")
+	}
+	if ip, _ := netip.ParseAddr(host); c.Token == "" && host != "localhost" && !ip.IsLoopback() {
+		return usage("--http %s is reachable beyond loopback, so it needs --token; or listen on 127.0.0.1", c.HTTP)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.HTTP)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address for --http", err)
+	}
+	engine.Log.Info("listening", "url", "http://"+listener.Addr().String()+"/mcp")
+	return srv.ServeStreamable(ctx, listener, c.Token)
+}

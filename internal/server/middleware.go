@@ -1,0 +1,113 @@
+package server
+
+// This file works around the SDK. Each function says what goes wrong without it.
+
+import (
+	"context"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// recoverPanics keeps a handler's panic from ending the process.
+func recoverPanics(log *slog.Logger) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
+			defer func() {
+				if recover() != nil { // The value is not logged: it may hold users' text.
+					log.Error("panic", "method", method, "stack", string(debug.Stack()))
+					result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error; please report this bug"}
+				}
+			}()
+			return next(ctx, method, req)
+		}
+	}
+}
+
+// cancelWith cancels handlers when serving ends. The SDK would wait for them.
+func cancelWith(serving context.Context) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			ctx, stop := endWith(ctx, serving)
+			defer stop()
+			return next(ctx, method, req)
+		}
+	}
+}
+
+// endWith returns a copy of ctx that also ends when other does, with its cause.
+func endWith(ctx, other context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+// answerDiscover answers server/discover without starting the session. A client
+// that tires of waiting sends initialize next, which the SDK would refuse as a duplicate.
+func answerDiscover(capabilities *mcp.ServerCapabilities) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method != "server/discover" {
+				return next(ctx, method, req)
+			}
+			return &mcp.DiscoverResult{
+				SupportedVersions: mcp.SupportedProtocolVersions(),
+				Capabilities:      capabilities,
+				Instructions:      instructions,
+				Cacheable:         mcp.Cacheable{CacheScope: "public"},
+			}, nil
+		}
+	}
+}
+
+// withTemperature is a sampling request that keeps a temperature of zero, which the SDK omits.
+type withTemperature struct {
+	*mcp.CreateMessageWithToolsParams
+	Temperature float64 `json:"temperature"`
+}
+
+// sendZeroTemperature applies [withTemperature] to the requests that the server sends.
+func sendZeroTemperature(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if params, ok := req.GetParams().(*mcp.CreateMessageWithToolsParams); ok {
+			req = &mcp.ServerRequest[withTemperature]{
+				Session: req.GetSession().(*mcp.ServerSession),
+				Params:  withTemperature{params, params.Temperature},
+			}
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// mendInputRequired applies [withTemperature] to an input_required result, and
+// leaves out the "content": null that the SDK would add.
+func mendInputRequired(next mcp.MethodHandler) mcp.MethodHandler {
+	type request struct {
+		Method string          `json:"method"`
+		Params withTemperature `json:"params"`
+	}
+	type inputRequired struct {
+		mcp.ResultBase
+		ResultType    string             `json:"resultType"`
+		InputRequests map[string]request `json:"inputRequests"`
+		RequestState  string             `json:"requestState"`
+	}
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, req)
+		call, ok := result.(*mcp.CallToolResult)
+		if err != nil || !ok || call.InputRequests == nil {
+			return result, err
+		}
+		requests := map[string]request{}
+		for id, input := range call.InputRequests {
+			params := input.(*mcp.CreateMessageWithToolsParams)
+			requests[id] = request{"sampling/createMessage", withTemperature{params, params.Temperature}}
+		}
+		return &inputRequired{ResultType: "input_required", InputRequests: requests, RequestState: call.RequestState}, nil
+	}
+}

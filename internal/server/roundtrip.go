@@ -1,0 +1,88 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/model"
+)
+
+const (
+	// firstRoundTripVersion is the first under which a server cannot call the host.
+	firstRoundTripVersion = "2026-07-28"
+	// Clients stop at 10 rounds, and at 16 MiB.
+	maxRounds             = 9
+	maxInputRequiredBytes = 12 << 20
+	// framing is room for what surrounds one request, or the state, in a result.
+	framing = 1 << 10
+)
+
+var (
+	errOutOfRounds = model.Fail("no reply within the limit of 9 rounds",
+		"a round carries at most 12 MiB of requests; pass less context, lower depth, or check that the host answers every request")
+	errRoundTooLarge = model.Fail("a sampling request is over the limit of 12 MiB for one input_required result",
+		"pass less context, or lower max_tokens")
+)
+
+// A roundTrip is what requestState carries. The server holds nothing between
+// rounds, since a client that declines may never call again.
+type roundTrip struct {
+	State  *mirror.State
+	Rounds int
+	// Asked are the ids of the last result's requests. No other response counts.
+	Asked []string
+}
+
+// An answeredHost is the model of a 2026-07-28 client, whose replies come with the call.
+type answeredHost struct {
+	trip      roundTrip
+	responses mcp.InputResponseMap
+}
+
+func (h answeredHost) Complete(_ context.Context, p model.Prompt) (model.Reply, error) {
+	response := h.responses[p.ID]
+	if response == nil || !slices.Contains(h.trip.Asked, p.ID) {
+		if h.trip.Rounds >= maxRounds {
+			return model.Reply{}, errOutOfRounds
+		}
+		return model.Reply{}, model.ErrPending
+	}
+	result, ok := response.(*mcp.CreateMessageWithToolsResult)
+	if !ok { // {"action": "decline"} decodes as an elicitation result.
+		return model.Reply{}, errDeclined
+	}
+	return replyOf(result)
+}
+
+// inputRequired asks for as many of the pending calls as fit. The rest are
+// still pending in the next round.
+func (s *Server) inputRequired(rounds int, suspension *mirror.Suspension, request mirror.Request) (*mcp.CallToolResult, error) {
+	state, err := json.Marshal(suspension.State)
+	if err != nil {
+		return nil, err
+	}
+	room := maxInputRequiredBytes - len(state)*4/3 - framing
+	trip := roundTrip{State: suspension.State, Rounds: rounds + 1}
+	requests := mcp.InputRequestMap{}
+	for _, prompt := range suspension.Prompts {
+		params := samplingRequest(prompt, suspension.Hint)
+		encoded, err := json.Marshal(params)
+		if err != nil {
+			return nil, err
+		}
+		if room -= len(encoded) + framing; room < 0 {
+			break
+		}
+		requests[prompt.ID] = params
+		trip.Asked = append(trip.Asked, prompt.ID)
+	}
+	if len(requests) == 0 {
+		return nil, errRoundTooLarge
+	}
+	token, err := s.sealer.seal(trip, request)
+	return &mcp.CallToolResult{InputRequests: requests, RequestState: token}, err
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/model"
+)
+
+// codeUserRejected is the error code that the specification suggests for a no.
+const codeUserRejected = -1
+
+// Not every host uses that code.
+var soundsDeclined = regexp.MustCompile(`(?i)declin|\bdenied|\buser\b.*\b(reject|cancel|refus)|(reject|cancel|refus)\w* by (the )?user`).MatchString
+
+var errDeclined = model.Fail("the sampling request was declined",
+	"approve it in the host and call again, or carry on without a reflection").Because(model.ErrDeclined)
+
+// A calledHost is the model of a client before 2026-07-28, which takes requests from the server.
+type calledHost struct {
+	session *mcp.ServerSession
+	// listening ends when no reply can come any more.
+	listening context.Context
+	hint      string
+	timeout   time.Duration
+}
+
+func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {
+	silent := model.Fail("no reply within "+h.timeout.String(), "approve the sampling request in the host, or raise --timeout")
+	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, silent.Because(model.ErrSilent))
+	defer cancel()
+	ctx, stop := endWith(ctx, h.listening)
+	defer stop()
+
+	// Plain CreateMessage rejects a reply of several blocks.
+	result, err := h.session.CreateMessageWithTools(ctx, samplingRequest(p, h.hint))
+	if err == nil {
+		return replyOf(result)
+	}
+	if ctx.Err() != nil {
+		return model.Reply{}, context.Cause(ctx)
+	}
+	if wire, ok := errors.AsType[*jsonrpc.Error](err); ok {
+		if wire.Code == jsonrpc.CodeMethodNotFound {
+			return model.Reply{}, mirror.ErrNoSampling
+		}
+		if wire.Code == codeUserRejected || soundsDeclined(wire.Message) {
+			return model.Reply{}, errDeclined
+		}
+		err = wire
+	}
+	return model.Reply{}, model.Fail("sampling failed",
+		"check the host's sampling settings, or name another source in --model; it said: %s", model.OneLine(err.Error(), 500))
+}
+
+func samplingRequest(p model.Prompt, hint string) *mcp.CreateMessageWithToolsParams {
+	params := &mcp.CreateMessageWithToolsParams{
+		Messages:      []*mcp.SamplingMessageV2{{Role: "user", Content: []mcp.Content{&mcp.TextContent{Text: p.Text}}}},
+		SystemPrompt:  p.System,
+		MaxTokens:     int64(p.MaxTokens),
+		Temperature:   p.Temperature,
+		StopSequences: p.Stop,
+	}
+	if hint != "" {
+		params.ModelPreferences = &mcp.ModelPreferences{Hints: []*mcp.ModelHint{{Name: hint}}}
+	}
+	return params
+}
+
+func replyOf(result *mcp.CreateMessageWithToolsResult) (model.Reply, error) {
+	var texts []string
+	for _, block := range result.Content {
+		if text, ok := block.(*mcp.TextContent); ok {
+			texts = append(texts, text.Text)
+		}
+	}
+	// Hosts often pass on their provider's own word for the reason.
+	reason := strings.ToLower(strings.ReplaceAll(result.StopReason, "_", ""))
+	if reason == "refusal" || reason == "contentfilter" {
+		return model.Reply{}, model.Fail("the model refused", "reword the question, or use another model")
+	}
+	if len(texts) == 0 && len(result.Content) > 0 {
+		return model.Reply{}, model.Fail("the reply holds no text", "choose a text model for sampling in the host, or name another source in --model")
+	}
+	return model.Reply{Text: strings.Join(texts, "\n"), Model: result.Model, Truncated: reason == "maxtokens" || reason == "length"}, nil
+}

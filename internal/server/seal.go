@@ -1,0 +1,74 @@
+package server
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"time"
+
+	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/model"
+)
+
+const stateLifetime = 30 * time.Minute
+
+var (
+	errForeignState = model.Fail("invalid requestState",
+		"it was altered, is for other arguments, or is from a process with another --state-key; call again without it")
+	errExpiredState = model.Fail("expired requestState", "it lasts 30 minutes; call again without it")
+)
+
+// A sealer lets a client carry a round trip's state without reading it,
+// changing it or using it for another call.
+type sealer struct{ aead cipher.AEAD }
+
+type envelope struct {
+	Expires time.Time
+	Trip    roundTrip
+}
+
+func newSealer(secret string) sealer {
+	if secret == "" {
+		secret = rand.Text()
+	}
+	// Change the label with the state's shape, so that replicas of two releases refuse each other's.
+	key := sha256.Sum256([]byte("mirror-mcp requestState 1\x00" + secret))
+	block, _ := aes.NewCipher(key[:]) // Neither call fails with a key of this size.
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return sealer{aead}
+}
+
+func (s sealer) seal(trip roundTrip, request mirror.Request) (string, error) {
+	plain, err := json.Marshal(envelope{time.Now().Add(stateLifetime), trip})
+	if err != nil {
+		return "", err
+	}
+	return base64.RawURLEncoding.EncodeToString(s.aead.Seal(nil, nil, plain, digest(request))), nil
+}
+
+func (s sealer) open(token string, request mirror.Request) (roundTrip, error) {
+	sealed, err := base64.RawURLEncoding.Strict().DecodeString(token)
+	if err != nil {
+		return roundTrip{}, errForeignState
+	}
+	plain, err := s.aead.Open(nil, nil, sealed, digest(request))
+	var e envelope
+	if err != nil || json.Unmarshal(plain, &e) != nil {
+		return roundTrip{}, errForeignState
+	}
+	if time.Now().After(e.Expires) {
+		return roundTrip{}, errExpiredState
+	}
+	return e.Trip, nil
+}
+
+// digest is of the arguments as read, so a client may reorder or respace them.
+func digest(request mirror.Request) []byte {
+	request.Warnings = nil
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(request) // Only NaN fails, and no state is sealed for it.
+	return hash.Sum(nil)
+}

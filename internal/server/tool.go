@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/model"
+)
+
+var errBusy = model.Fail("too many calls are waiting", "the limit is %d at once; try again shortly", maxCalls)
+
+// reflect handles one call of the tool. Whatever goes wrong is a tool error,
+// which a model gets to read, and not a protocol error.
+func (s *Server) reflect(ctx, listening context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
+	result, err := s.run(ctx, listening, req)
+	if err != nil {
+		text := &mcp.TextContent{Text: string(mirror.JSON(model.AsFailure(err)))}
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{text}}
+	}
+	return result
+}
+
+func (s *Server) run(ctx, listening context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if !s.calls.take(1) {
+		return nil, errBusy
+	}
+	defer s.calls.give(1)
+
+	request, err := mirror.ParseArguments(req.Params.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	var trip roundTrip
+	if token := req.Params.RequestState; token != "" {
+		if trip, err = s.sealer.open(token, request); err != nil {
+			return nil, err
+		}
+	}
+	call := mirror.Call{Request: request, State: trip.State}
+	if info := req.ClientInfo(); info != nil {
+		call.Client = info.Name
+	}
+	// The SDK would request sampling whether or not the client declared it.
+	if capabilities := req.ClientCapabilities(); capabilities != nil && capabilities.Sampling != nil {
+		call.Host = func(hint string) model.Source {
+			if usesRoundTrips(req) {
+				return answeredHost{trip, req.Params.InputResponses}
+			}
+			return calledHost{req.Session, listening, hint, s.timeout}
+		}
+	}
+	// Without a token, the SDK would send progress with a null one.
+	if token := req.Params.GetProgressToken(); token != nil {
+		p := &progress{ctx: ctx, session: req.Session, token: token}
+		defer p.stop()
+		call.Progress = p.begin
+	}
+
+	result, err := s.engine.Reflect(ctx, call)
+	if suspension, ok := errors.AsType[*mirror.Suspension](err); ok {
+		return s.inputRequired(trip.Rounds, suspension, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Some hosts show the model only the text, and some only structuredContent.
+	data := mirror.JSON(result)
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}, StructuredContent: json.RawMessage(data)}, nil
+}
+
+// usesRoundTrips tells the era by the call's own metadata, since
+// req.ProtocolVersion is the version asked for and not the one agreed.
+func usesRoundTrips(req *mcp.CallToolRequest) bool {
+	version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
+	return version >= firstRoundTripVersion
+}
