@@ -68,7 +68,8 @@ func readLine(r *bufio.Reader) (line []byte, oversized bool, err error) {
 func decode(data []byte) frame {
 	message, err := jsonrpc.DecodeMessage(data)
 	response, isResponse := message.(*jsonrpc.Response)
-	if err == nil && (!isResponse || response.Result != nil || response.Error != nil) {
+	// The SDK's decoder overlooks text after the message, such as a second one.
+	if err == nil && (!isResponse || response.Result != nil || response.Error != nil) && json.Valid(data) {
 		return frame{message: message}
 	}
 	var o outline

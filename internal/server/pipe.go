@@ -28,9 +28,9 @@ type pipe struct {
 	writing sync.Mutex
 	out     io.Writer
 
-	mu         sync.Mutex
-	due        map[jsonrpc.ID]*dueReply
-	unanswered sync.WaitGroup
+	mu    sync.Mutex
+	due   map[jsonrpc.ID]*dueReply
+	ended bool // The input has.
 }
 
 // A dueReply is one that the client is waiting for.
@@ -77,10 +77,21 @@ func (p *pipe) listen() {
 		}
 		if err != nil {
 			p.onEnd()
-			p.unanswered.Wait()
-			p.close()
+			p.mu.Lock()
+			p.ended = true
+			p.mu.Unlock()
+			p.closeIfDone()
 			return
 		}
+	}
+}
+
+// closeIfDone tells the SDK of the end of input only once no reply is due.
+func (p *pipe) closeIfDone() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ended && len(p.due) == 0 {
+		p.close()
 	}
 }
 
@@ -131,7 +142,6 @@ func (p *pipe) note(request *jsonrpc.Request, line *replyLine) bool {
 	}
 	p.due[request.ID] = &dueReply{line: line}
 	line.waiting++
-	p.unanswered.Add(1)
 	return true
 }
 
@@ -167,7 +177,7 @@ func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	p.mu.Lock()
 	if due := p.due[response.ID]; due != nil {
-		defer p.unanswered.Done()
+		defer p.closeIfDone()
 		delete(p.due, response.ID)
 		due.line.waiting--
 		if !due.cancelled {

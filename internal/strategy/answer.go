@@ -32,7 +32,7 @@ var (
 	fraction = pattern(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 	latex    = strings.NewReplacer(`\$`, "$", `\%`, "%", `\(`, "", `\)`, "", `\[`, "", `\]`, "", "{,}", ",", "−", "-")
 	quantity = pattern(`^([-+]?)([$€£¥]?) ?(-?)(` + digits + `)\$?( ?[%°]| [\pL /-]+)?$`)
-	numbers  = pattern(`-?[$€£¥]?(?:` + digits + `)\b`)
+	numbers  = pattern(`\pL*-?[$€£¥]?(?:` + digits + `)\pL*`) // With letters attached, it is a name.
 	// qualified spots the words that keep a number from being the answer as it stands.
 	qualified = pattern(`(?i)n't\b|[<>≤≥]|\b(?:not|no|never|or|than|least|most|over|under|hundred|thousand|million|billion|dozen|half|squared|negative|minus|pi)\b`)
 )
@@ -75,10 +75,14 @@ func parseQuantity(value string) (form, unit string, ok bool) {
 	if m == nil || len(m[4]) > maxDigits || len(strings.Fields(m[5])) > 3 || qualified().MatchString(m[5]) {
 		return "", "", false
 	}
-	n, ok := new(big.Rat).SetString(strings.ReplaceAll(m[4], ",", ""))
-	if !ok {
+	// Given a whole fraction, SetString would read 010/4 as octal.
+	above, below, _ := strings.Cut(strings.ReplaceAll(m[4], ",", ""), "/")
+	n, _ := new(big.Rat).SetString(above)
+	d, _ := new(big.Rat).SetString(cmp.Or(below, "1"))
+	if d.Sign() == 0 {
 		return "", "", false
 	}
+	n.Quo(n, d)
 	if m[1] == "-" || m[3] == "-" {
 		n.Neg(n)
 	}
