@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -18,7 +19,13 @@ var version string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	// The npm shim cannot pass on a SIGKILL, but its end of this pipe closes.
+	if os.Getenv("MIRROR_LIFELINE_FD") == "3" {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.NewFile(3, "lifeline"))
+			stop()
+		}()
+	}
 	// A closed stdout must be an error and not a death, so that programs we started are ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

@@ -92,7 +92,7 @@ func TestAnUnreadableVerdictIsUncertain(t *testing.T) {
 }
 
 func TestTheDraftStandsUnlessItIsFlawedAndDiffers(t *testing.T) {
-	for _, reply := range []string{"VERDICT: holds\nFINAL: 12", "VERDICT: flawed\nFINAL: $13.00", "VERDICT: flawed\nFINAL: <the corrected answer alone>"} {
+	for _, reply := range []string{"VERDICT: holds\nFINAL: 12", "VERDICT: flawed\nFINAL: $13.00", "VERDICT: flawed\nFINAL: <the right answer alone>"} {
 		c, _ := play(t, "verify", pens, "A?", "a", reply)
 		testenv.Equal(t, reply, c.RevisedAnswer, "")
 	}

@@ -1,0 +1,52 @@
+version: 2
+project_name: mirror-mcp
+
+builds:
+  - main: ./cmd/mirror-mcp
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    # With no path and no clock in them, two builds of one commit are the same bytes.
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    builds_info: { owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}" }
+    files:
+      - src: LICENSE
+        info: &text { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" }
+      - src: README.md
+        info: *text
+
+checksum:
+  name_template: checksums.txt
+
+snapshot:
+  version_template: "{{ incpatch .Version }}"
+
+release:
+  github: { owner: toby, name: mirror-mcp }
+  prerelease: auto
+  replace_existing_artifacts: true
+
+homebrew_casks:
+  - repository:
+      owner: toby
+      name: homebrew-tap
+      token: "{{ .Env.HOMEBREW_TAP_TOKEN }}"
+    homepage: https://github.com/toby/mirror-mcp
+    description: MCP server that lets a language model question its own reasoning
+    skip_upload: auto
+    # The binary is not notarized. The hooks option would write postflight, which Homebrew deprecates.
+    custom_block: |
+      postflight_steps do
+        on_macos do
+          run "/usr/bin/xattr", args: ["-d", "com.apple.quarantine", "{{ "{{staged_path}}" }}/mirror-mcp"], must_succeed: false
+        end
+      end

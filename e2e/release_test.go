@@ -1,0 +1,190 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/toby/mirror-mcp/internal/scripted"
+	"github.com/toby/mirror-mcp/internal/testenv"
+)
+
+const version = "0.7.1" // A snapshot is one patch past the last tag.
+
+// platforms are Go's names, by Node's.
+var platforms = map[string]string{
+	"linux-x64": "linux_amd64", "linux-arm64": "linux_arm64",
+	"darwin-x64": "darwin_amd64", "darwin-arm64": "darwin_arm64",
+	"win32-x64": "windows_amd64", "win32-arm64": "windows_arm64",
+}
+
+var (
+	thisTarget   = runtime.GOOS + "_" + runtime.GOARCH
+	thisPlatform = strings.NewReplacer("_", "-", "amd64", "x64").Replace(thisTarget)
+)
+
+// A release is a tagged copy of the working tree, built and published to a registry on loopback.
+type release struct {
+	repository, dist string
+	*registry
+}
+
+func TestRelease(t *testing.T) {
+	r := release{repository: copyOfTree(t), registry: startRegistry(t)}
+	r.dist = filepath.Join(r.repository, "dist")
+	r.inRepository(t, "goreleaser", "check")
+	r.inRepository(t, "goreleaser", "release", "--snapshot")
+	if !t.Run("publishing", r.testPublishing) {
+		return
+	}
+	t.Run("npx", r.testNpx)
+	t.Run("other platforms", r.testOtherPlatforms)
+	t.Run("pnpm", r.testPnpm)
+	t.Run("shim", r.testShim)
+	t.Run("archives", r.testArchives)
+	t.Run("go install", r.testGoInstall)
+	t.Run("prerelease", r.testPrerelease)
+	t.Run("reproducible", r.testReproducible)
+}
+
+func copyOfTree(t *testing.T) string {
+	folder := t.TempDir()
+	output(t, command(t, nil, "sh", "-ec", `
+		cd "$1"
+		git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C "$2"
+		cd "$2"
+		git init -q -b main
+		git remote add origin https://github.com/toby/mirror-mcp.git
+		git add .
+		git -c user.name=test -c user.email=test@example.invalid commit -qm release
+		git tag v0.7.0`, "sh", testenv.Root(), folder))
+	return folder
+}
+
+func (r release) inRepository(t *testing.T, program string, args ...string) {
+	cmd := command(t, nil, program, args...)
+	cmd.Dir = r.repository
+	output(t, cmd)
+}
+
+func (r release) publish(t *testing.T) *exec.Cmd {
+	return r.command(t, "node", filepath.Join(r.repository, "npm", "publish.mjs"), r.dist)
+}
+
+// built returns the contents of goreleaser's binary for a target.
+func (r release) built(target string) string {
+	return read(must(filepath.Glob(filepath.Join(r.dist, "mirror-mcp_"+target+"*", "mirror-mcp*")))[0])
+}
+
+// reflects completes a sampled reflection through cmd.
+func reflects(t *testing.T, cmd *exec.Cmd) io.Closer {
+	t.Helper()
+	host := &scripted.Host{Version: scripted.Older, Sample: scripted.Always(scripted.Says("Installed."))}
+	stdin := testenv.Attach(t, host, cmd)
+	t.Cleanup(func() { _ = stdin.Close() })
+	got := host.Reflect(t.Context(), object{"question": "Q"})
+	testenv.Equal(t, "reflection", got.Reflection+got.Failure(), "Installed.")
+	testenv.Equal(t, "stray lines on stdout", len(host.Received("")), 0)
+	return stdin
+}
+
+func (r release) testPublishing(t *testing.T) {
+	r.inspect(func() { r.refuse = "linux-x64" })
+	out, err := r.publish(t).CombinedOutput()
+	testenv.Equal(t, "failed", err != nil, true)
+	testenv.Contains(t, string(out), "linux-x64 was not published")
+	r.inspect(func() {
+		testenv.Equal(t, "published before the failure", len(r.published), 3)
+		r.refuse = ""
+	})
+	testenv.Contains(t, output(t, r.publish(t)), "darwin-x64@"+version+" is published already")
+	r.inspect(func() {
+		testenv.Equal(t, "packages, and the last", fmt.Sprint(len(r.published), r.published[6:]), "7 [mirror-mcp]")
+	})
+}
+
+func (r release) testNpx(t *testing.T) {
+	reflects(t, r.command(t, "npx", "mirror-mcp@latest"))
+	r.inspect(func() {
+		shim, native := r.fetched["mirror-mcp-"+version+".tgz"], r.fetched[thisPlatform+"-"+version+".tgz"]
+		t.Logf("downloaded %d + %d bytes; the binary has %d", shim, native, len(r.built(thisTarget)))
+		if len(r.fetched) != 2 || shim == 0 || native == 0 || shim+native > 5e6 || len(r.built(thisTarget)) > 13e6 {
+			t.Errorf("want two packages within 5 MB, and a binary within 13; fetched %v", r.fetched)
+		}
+	})
+}
+
+func (r release) testOtherPlatforms(t *testing.T) {
+	for platform, target := range platforms {
+		system, cpu, _ := strings.Cut(platform, "-")
+		install := r.command(t, "npm", "install", "--prefix=.", "--os", system, "--cpu", cpu, "mirror-mcp")
+		output(t, install)
+		found := must(filepath.Glob(filepath.Join(install.Dir, "node_modules/@mirror-mcp/*/bin/*")))
+		if len(found) != 1 || read(found[0]) != r.built(target) || strings.HasSuffix(found[0], ".exe") != (system == "win32") {
+			t.Errorf("%s: got %v", platform, found)
+		}
+	}
+}
+
+func (r release) testPnpm(t *testing.T) {
+	install := r.command(t, "pnpm", "add", "mirror-mcp@"+version)
+	output(t, install)
+	reflects(t, r.command(t, filepath.Join(install.Dir, "node_modules/.bin/mirror-mcp")))
+}
+
+func (r release) testArchives(t *testing.T) {
+	checksums, cask := read(r.dist, "checksums.txt"), filepath.Join(r.dist, "homebrew/Casks/mirror-mcp.rb")
+	for _, target := range platforms {
+		archive := must(filepath.Glob(filepath.Join(r.dist, "mirror-mcp_"+version+"_"+target+".*")))[0]
+		sum := fmt.Sprintf("%x", sha256.Sum256([]byte(read(archive))))
+		testenv.Contains(t, checksums, sum+"  "+filepath.Base(archive))
+		if !strings.HasPrefix(target, "windows") && !regexp.MustCompile(target+`\.tar\.gz"\s+sha256 "`+sum).MatchString(read(cask)) {
+			t.Errorf("the cask lacks the checksum of %s:\n%s", target, read(cask))
+		}
+	}
+	testenv.Contains(t, output(t, command(t, nil, "ruby", "-c", cask)), "Syntax OK")
+	testenv.Contains(t, read(cask), "postflight_steps do", "{{staged_path}}/mirror-mcp")
+
+	unpack := r.command(t, "tar", "-xzf", filepath.Join(r.dist, "mirror-mcp_"+version+"_"+thisTarget+".tar.gz"))
+	output(t, unpack)
+	testenv.Contains(t, read(unpack.Dir, "LICENSE"), "MIT")
+	reflects(t, r.command(t, filepath.Join(unpack.Dir, "mirror-mcp")))
+}
+
+func (r release) testGoInstall(t *testing.T) {
+	goEnv := func(name string) string { return strings.TrimSpace(output(t, command(t, nil, "go", "env", name))) }
+	install := r.command(t, "go", "install", "github.com/toby/mirror-mcp/cmd/mirror-mcp@latest")
+	write(t, install.Dir, ".gitconfig", fmt.Sprintf("[url %q]\ninsteadOf = https://github.com/toby/mirror-mcp\n", "file://"+r.repository))
+	// The module cache is empty. Dependencies come from this machine's, as from a proxy.
+	install.Env = append(install.Env, "GOPRIVATE=github.com/toby/mirror-mcp", "GOSUMDB=off", "CGO_ENABLED=0", "GOFLAGS=-modcacherw -trimpath",
+		"GOPROXY=file://"+goEnv("GOMODCACHE")+"/cache/download", "GOCACHE="+goEnv("GOCACHE"))
+	output(t, install)
+	installed := filepath.Join(install.Dir, "go/bin/mirror-mcp")
+	testenv.Equal(t, "version", output(t, r.command(t, installed, "--version")), "0.7.0\n")
+	reflects(t, r.command(t, installed))
+}
+
+func (r release) testPrerelease(t *testing.T) {
+	write(t, r.dist, "metadata.json", `{"version": "0.8.0-rc.1"}`)
+	output(t, r.publish(t))
+	testenv.Contains(t, output(t, r.command(t, "npm", "dist-tag", "ls", "mirror-mcp")), "latest: "+version, "next: 0.8.0-rc.1")
+}
+
+func (r release) testReproducible(t *testing.T) {
+	first, elsewhere := read(r.dist, "checksums.txt"), filepath.Join(t.TempDir(), "elsewhere")
+	if err := os.Rename(r.repository, elsewhere); err != nil {
+		t.Fatal(err)
+	}
+	r.repository = elsewhere
+	r.inRepository(t, "goreleaser", "release", "--snapshot", "--clean")
+	testenv.Equal(t, "checksums", read(elsewhere, "dist", "checksums.txt"), first)
+}
