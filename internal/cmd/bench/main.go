@@ -1,0 +1,80 @@
+// Bench measures mirror-mcp's speed and memory, on Linux. See docs/performance.md.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+var benchmarks = []struct {
+	name string
+	run  func(binary string)
+}{
+	{"peer", besidePeer},
+	{"parallel", parallelCalls},
+	{"memory", memory},
+	{"scaling", scaling},
+	{"load", load},
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// failure is what [check] panics with. No figure can be trusted after an error, so any ends the run.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func run(names []string) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.error
+		default:
+			panic(r)
+		}
+	}()
+	var known []string
+	for _, b := range benchmarks {
+		known = append(known, b.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%q is none of %v", name, known)
+		}
+	}
+	folder := must(os.MkdirTemp("", "mirror-mcp-bench-"))
+	defer os.RemoveAll(folder)
+	binary := filepath.Join(folder, "mirror-mcp")
+	do("env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/mirror-mcp")
+	for _, b := range benchmarks {
+		if len(names) == 0 || slices.Contains(names, b.name) {
+			fmt.Printf("\n## %s\n\n", b.name)
+			b.run(binary)
+		}
+	}
+	return nil
+}
+
+func do(args ...string) {
+	if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+		check(fmt.Errorf("%v: %w\n%s", args, err, out))
+	}
+}

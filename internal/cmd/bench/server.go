@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toby/mirror-mcp/internal/scripted"
+)
+
+type object = scripted.Object
+
+var background = context.Background()
+
+// A server is a process on stdio, with a host whose model answers at once.
+type server struct {
+	*scripted.Host
+	cmd   *exec.Cmd
+	stdin io.WriteCloser
+}
+
+func start(version, dir string, args ...string) *server {
+	s := &server{
+		Host: &scripted.Host{Version: version, Forget: true, Sample: scripted.Always(scripted.Says("Sound.\nFINAL: 1"))},
+		cmd:  exec.Command(args[0], args[1:]...),
+	}
+	s.cmd.Dir, s.stdin = dir, must(s.cmd.StdinPipe())
+	s.Pipe(must(s.cmd.StdoutPipe()), s.stdin)
+	check(s.cmd.Start())
+	answered(s.Handshake())
+	return s
+}
+
+func (s *server) stop() {
+	_ = s.stdin.Close()
+	_ = s.cmd.Wait()
+}
+
+func (s *server) reflect(arguments object) {
+	if got := s.Reflect(background, arguments); got.Metadata.ModelCalls == 0 {
+		check(errors.New("no reflection: " + got.Failure()))
+	}
+}
+
+func answered(reply scripted.Message) scripted.Message {
+	if reply.Error != nil || strings.Contains(string(reply.Result), `"isError":true`) {
+		check(fmt.Errorf("the server answered %v %s", reply.Error, reply.Result))
+	}
+	return reply
+}
+
+// mebibytes sums a field of /proc/PID/status over the server's process tree:
+// VmRSS for resident memory now, VmHWM for its peak.
+func (s *server) mebibytes(field string) (sum float64) {
+	line := regexp.MustCompile(field + `:\s*(\d+) kB`)
+	for pids := []string{strconv.Itoa(s.cmd.Process.Pid)}; len(pids) > 0; pids = pids[1:] {
+		sum += must(strconv.ParseFloat(string(line.FindSubmatch(must(os.ReadFile("/proc/" + pids[0] + "/status")))[1]), 64)) / 1024
+		pids = append(pids, childrenOf(pids[0])...)
+	}
+	return sum
+}
+
+func childrenOf(pid string) (children []string) {
+	for _, path := range must(filepath.Glob("/proc/[0-9]*/status")) {
+		if status, _ := os.ReadFile(path); strings.Contains(string(status), "\nPPid:\t"+pid+"\n") {
+			children = append(children, filepath.Base(filepath.Dir(path)))
+		}
+	}
+	return children
+}
+
+func milliseconds(work func()) float64 {
+	begin := time.Now()
+	work()
+	return time.Since(begin).Seconds() * 1000
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// interleaved runs each piece of work in turn, rounds times over, and returns each one's median milliseconds.
+func interleaved(rounds int, work ...func()) []float64 {
+	times := make([][]float64, len(work))
+	for range rounds {
+		for i, w := range work {
+			times[i] = append(times[i], milliseconds(w))
+		}
+	}
+	var medians []float64
+	for _, t := range times {
+		medians = append(medians, median(t))
+	}
+	return medians
+}
