@@ -112,6 +112,8 @@ func TestInlineThinkingIsRemoved(t *testing.T) {
 	for reply, want := range map[string]string{
 		"<think>hm\nhm</think>\n\nYes.":              "Yes.",
 		"hm, hm\n</think>\nYes.":                     "Yes.",
+		"a stray ` here\nhm </think> Yes.":           "Yes.",
+		`It ends at "</think>".`:                     "",
 		"hm.</think>Yes.":                            "Yes.",
 		"Yes.\n<thinking>\nbut wait":                 "Yes.",
 		"<think>a</think><think>b</think> Yes.":      "Yes.",

@@ -2,10 +2,7 @@
 // Every other package speaks in these types.
 package model
 
-import (
-	"context"
-	"unicode/utf8"
-)
+import "context"
 
 // The settings of a call for which neither the caller nor the operator chose any.
 const (
@@ -52,18 +49,4 @@ type Source interface {
 	// [*Failure]; those that steer the reflection also wrap [ErrUnavailable],
 	// [ErrDeclined] or [ErrSilent], or are [ErrPending].
 	Complete(ctx context.Context, p Prompt) (Reply, error)
-}
-
-// EstimateTokens stands in for a source's count: four ASCII characters to a
-// token, and one token for any other character.
-func EstimateTokens(text string) int {
-	quarters := 0
-	for _, r := range text {
-		if r < utf8.RuneSelf {
-			quarters++
-		} else {
-			quarters += 4
-		}
-	}
-	return (quarters + 3) / 4
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,12 +11,13 @@ import (
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
-// An agent is a coding agent's program, made to act as a bare model.
+// An agent is a coding agent's program, made to act as a bare model. None takes
+// a prompt for a slash command, because users' text never opens one: a tag does.
 type agent struct {
-	// files are the contents, by name, of those that invoke refers to.
-	files func(p model.Prompt, modelName string) map[string]string
-	// invoke is given the folder that holds the files.
-	invoke func(p model.Prompt, modelName, folder string) invocation
+	// sigil, if set, makes the program expand what follows it, unless it is written as escaped.
+	sigil, escaped string
+
+	invoke func(ctx context.Context, l *launch) (invocation, error)
 	// decode reads stdout. It returns a [*model.Failure] for an error reported there.
 	decode func(stdout []byte) (model.Reply, error)
 }
@@ -35,34 +37,65 @@ func newAgent(name string, opts Options) (model.Source, error) {
 	return agentSource{a, program, modelName, opts.Environ}, nil
 }
 
+// A launch is what an agent's invocation is made from.
+type launch struct {
+	model.Prompt
+	model   string
+	environ []string
+	folder  string
+	err     error // From writing files.
+}
+
+// file writes a file that lasts as long as the call, and returns its path.
+func (l *launch) file(name, text string) string {
+	path := filepath.Join(l.folder, name)
+	l.err = errors.Join(l.err, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// args adds the flag that picks a model, if one was named.
+func (l *launch) args(args ...string) []string {
+	if l.model == "" {
+		return args
+	}
+	return append(args, "--model="+l.model)
+}
+
 func (s agentSource) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {
 	folder, err := os.MkdirTemp("", "mirror-mcp-")
 	if err != nil {
 		return model.Reply{}, noScratch(err)
 	}
 	defer os.RemoveAll(folder)
-	for name, text := range s.files(p, s.model) {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
-			return model.Reply{}, noScratch(err)
-		}
+	escaping := s.sigil != "" && strings.Contains(p.Text, s.sigil)
+	if escaping { // The escapes reach the model, which might take them for faults or copy them.
+		p.Text = strings.ReplaceAll(p.Text, s.sigil, s.escaped)
+		p.System += "\n\nIn the message, " + s.escaped + " stands for a plain " + s.sigil + " sign."
 	}
-	inv := s.invoke(p, s.model, folder)
+	l := &launch{Prompt: p, model: s.model, environ: s.environ, folder: folder}
+	inv, err := s.invoke(ctx, l)
+	if err != nil {
+		return model.Reply{}, err
+	}
 	// Agents send their model what they find in the working directory.
 	inv.dir = filepath.Join(folder, "empty")
-	if err := os.Mkdir(inv.dir, 0o700); err != nil {
+	if err := errors.Join(l.err, os.Mkdir(inv.dir, 0o700)); err != nil {
 		return model.Reply{}, noScratch(err)
 	}
 
 	stdout, runErr := run(ctx, inv, s.environ)
 	reply, err := s.decode(stdout)
-	if _, reported := err.(*model.Failure); reported {
+	if _, reported := errors.AsType[*model.Failure](err); reported {
 		return model.Reply{}, err
 	}
 	if runErr != nil {
 		return model.Reply{}, runErr
 	}
 	if err != nil {
-		return model.Reply{}, model.Fail("the program's output cannot be read", "update %s; it wrote: %s", s.program, excerpt(stdout))
+		return model.Reply{}, unreadable(s.program, stdout)
+	}
+	if escaping {
+		reply.Text = strings.ReplaceAll(reply.Text, s.escaped, s.sigil)
 	}
 	reply.Model = cmp.Or(reply.Model, s.model, s.program)
 	reply.Warnings = unhonoured(s.program, p.Settings)
@@ -73,32 +106,10 @@ func noScratch(err error) error {
 	return model.Fail("cannot make a scratch folder", "set TMPDIR to a writable folder: %v", err)
 }
 
+func unreadable(program string, stdout []byte) error {
+	return model.Fail("the program's output cannot be read", "update %s; it wrote: %s", program, excerpt(stdout))
+}
+
 func agentFailure(program, said string) error {
 	return model.Fail("the program reported an error", "check that %s runs, and is signed in, in a terminal; it said: %s", program, said)
-}
-
-// asMessage keeps a prompt from being run as a slash or shell command.
-func asMessage(text string) string {
-	if strings.IndexAny(strings.TrimSpace(text), "/!") == 0 {
-		return "Message:\n" + text
-	}
-	return text
-}
-
-// withModel adds the flag that picks a model, if one was named.
-func withModel(modelName string, args ...string) []string {
-	if modelName == "" {
-		return args
-	}
-	return append(args, "--model="+modelName)
-}
-
-// busiest returns the model that generated most: agents also call small ones for chores.
-func busiest(tokensByModel map[string]int) (name string) {
-	for candidate, tokens := range tokensByModel {
-		if name == "" || tokens > tokensByModel[name] {
-			name = candidate
-		}
-	}
-	return name
 }

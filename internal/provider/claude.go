@@ -2,25 +2,22 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
-	"path/filepath"
 
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
 // claudeCode is Anthropic's Claude Code.
 var claudeCode = agent{
-	files: func(p model.Prompt, _ string) map[string]string {
-		return map[string]string{"system.md": p.System}
-	},
-	invoke: func(p model.Prompt, modelName, folder string) invocation {
+	invoke: func(_ context.Context, l *launch) (invocation, error) {
 		return invocation{
-			args: withModel(modelName, "claude", "-p", "--output-format", "json",
+			args: l.args("claude", "-p", "--output-format", "json",
 				"--tools", "", "--strict-mcp-config", "--safe-mode", "--no-session-persistence",
-				"--system-prompt-file", filepath.Join(folder, "system.md")),
+				"--system-prompt-file", l.file("system.md", l.System)),
 			env:   []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"}, // Or @file would send the file.
-			stdin: asMessage(p.Text),
-		}
+			stdin: l.Text,
+		}, nil
 	},
 	decode: decodeClaude,
 }
@@ -48,10 +45,13 @@ func decodeClaude(stdout []byte) (model.Reply, error) {
 	if out.IsError { // Then the result is the program's text, not the model's.
 		return model.Reply{}, agentFailure("claude", cmp.Or(out.Result, out.Subtype))
 	}
-	tokens := map[string]int{}
+	reply := model.Reply{Text: out.Result, Truncated: out.StopReason == "max_tokens"}
+	most := -1
 	for name, usage := range out.ModelUsage {
-		tokens[name] = usage.OutputTokens
+		reply.Tokens += usage.OutputTokens
+		if usage.OutputTokens > most { // A small model may have done chores.
+			reply.Model, most = name, usage.OutputTokens
+		}
 	}
-	name := busiest(tokens)
-	return model.Reply{Text: out.Result, Model: name, Tokens: tokens[name], Truncated: out.StopReason == "max_tokens"}, nil
+	return reply, nil
 }

@@ -24,17 +24,21 @@ func firstSet(environ []string, names ...string) string {
 // secrets are values that a source may echo and that we must not repeat.
 type secrets []string
 
-// minSecret spares placeholder keys such as "none", which are also words.
-const minSecret = 8
+// Hiding a value that is also a word would spoil replies, so placeholder keys
+// such as "none" are spared, and so are passwords such as "postgres".
+const (
+	minAPIKey      = 8
+	minOtherSecret = 20
+)
 
 // secretsIn goes by the variables' names, since a program inherits them all.
 func secretsIn(environ []string) secrets {
 	var found secrets
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		last := name[strings.LastIndex(name, "_")+1:]
 		value = strings.TrimSpace(value)
-		if len(value) >= minSecret && slices.Contains([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, last) {
+		soundsSecret := slices.Contains([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, name[strings.LastIndex(name, "_")+1:])
+		if strings.HasSuffix(name, "_API_KEY") && len(value) >= minAPIKey || soundsSecret && len(value) >= minOtherSecret {
 			found = append(found, value)
 		}
 	}

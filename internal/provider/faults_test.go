@@ -99,6 +99,11 @@ func TestAKeyInAReplyIsHidden(t *testing.T) {
 	testenv.Equal(t, "reflection", chat.reflect(t, testenv.Endpoint(t, scripted.Chats("I got "+key)).URL).Reflection, "I got [redacted]")
 }
 
+func TestAWordThatIsAlsoAPasswordIsNotHidden(t *testing.T) {
+	e := testenv.Endpoint(t, scripted.Chats("Use postgres."))
+	testenv.Equal(t, "reflection", testenv.Run(t, "", "DB_PASSWORD=postgres", "reflect", "Q", "--model=openai/m", "--base-url", e.URL).Stdout, "Use postgres.\n")
+}
+
 func TestARedirectWithinTheHostIsFollowed(t *testing.T) {
 	e := testenv.Endpoint(t, scripted.Sends(308, "", "Location", "/moved"), scripted.Chats("Yes."))
 	testenv.Equal(t, "reflection", chat.reflect(t, e.URL).Reflection, "Yes.")

@@ -1,9 +1,8 @@
 package provider
 
 import (
+	"context"
 	"encoding/json"
-	"path/filepath"
-	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
 )
@@ -16,17 +15,16 @@ priority = 999
 
 // geminiCLI is Google's Gemini CLI.
 var geminiCLI = agent{
-	files: func(p model.Prompt, _ string) map[string]string {
-		return map[string]string{"system.md": p.System, "policy.toml": denyEveryTool}
-	},
-	invoke: func(p model.Prompt, modelName, folder string) invocation {
+	sigil:   "@", // @path sends the file.
+	escaped: `\@`,
+	invoke: func(_ context.Context, l *launch) (invocation, error) {
 		return invocation{
-			args: withModel(modelName, "gemini", "--output-format", "json", "-e", "none",
-				"--allowed-mcp-server-names", "none", "--policy", filepath.Join(folder, "policy.toml"), "-p", ""),
+			args: l.args("gemini", "--output-format", "json", "-e", "none",
+				"--allowed-mcp-server-names", "none", "--policy", l.file("policy.toml", denyEveryTool), "-p", ""),
 			// The workspace to be trusted is our own empty folder.
-			env:   []string{"GEMINI_SYSTEM_MD=" + filepath.Join(folder, "system.md"), "GEMINI_CLI_TRUST_WORKSPACE=true"},
-			stdin: strings.ReplaceAll(asMessage(p.Text), "@", `\@`), // Or @file would send the file.
-		}
+			env:   []string{"GEMINI_SYSTEM_MD=" + l.file("system.md", l.System), "GEMINI_CLI_TRUST_WORKSPACE=true"},
+			stdin: l.Text,
+		}, nil
 	},
 	decode: decodeGeminiCLI,
 }
@@ -38,6 +36,7 @@ func decodeGeminiCLI(stdout []byte) (model.Reply, error) {
 		Stats    struct {
 			Models map[string]struct {
 				Tokens struct{ Candidates, Thoughts int }
+				Roles  map[string]any
 			}
 		}
 	}
@@ -47,10 +46,12 @@ func decodeGeminiCLI(stdout []byte) (model.Reply, error) {
 	if out.Error.Message != "" {
 		return model.Reply{}, agentFailure("gemini", out.Error.Message)
 	}
-	tokens := map[string]int{}
+	reply := model.Reply{Text: out.Response}
 	for name, stats := range out.Stats.Models {
-		tokens[name] = stats.Tokens.Candidates + stats.Tokens.Thoughts
+		reply.Tokens += stats.Tokens.Candidates + stats.Tokens.Thoughts
+		if stats.Roles["main"] != nil { // Another model may have chosen this one.
+			reply.Model = name
+		}
 	}
-	name := busiest(tokens)
-	return model.Reply{Text: out.Response, Model: name, Tokens: tokens[name]}, nil
+	return reply, nil
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,9 @@ import (
 // TestMain lets the test binary stand in for a program, doing as ACT says.
 func TestMain(m *testing.M) {
 	act, argument, _ := strings.Cut(os.Getenv("ACT"), ":")
+	if act != "" && slices.Contains(os.Args, "--bundled") { // Codex is asked for its models first.
+		act, argument = "print", `{"models":[{"slug":"m"}]}`
+	}
 	switch act {
 	case "":
 		os.Exit(m.Run())
@@ -111,10 +115,10 @@ func installAgents(t *testing.T) {
 func TestAnAgentsOutputIsRead(t *testing.T) {
 	installAgents(t)
 	for entry, output := range map[string]string{
-		"cli/claude": `{"result":"Yes.","is_error":false,"modelUsage":{"small":{"outputTokens":1},"m":{"outputTokens":42}}}`,
+		"cli/claude": `{"result":"Yes.","is_error":false,"modelUsage":{"small":{"outputTokens":1},"m":{"outputTokens":41}}}`,
 		"cli/codex/m": `{"type":"item.completed","item":{"type":"agent_message","text":"Yes."}}` + "\n" +
 			`{"type":"item.completed","item":{"type":"error","text":"No."}}` + "\n" + `{"type":"turn.completed","usage":{"output_tokens":42}}`,
-		"cli/gemini": `{"response":"Yes.","stats":{"models":{"m":{"tokens":{"candidates":40,"thoughts":2}}}}}`,
+		"cli/gemini": `{"response":"Yes.","stats":{"models":{"router":{"tokens":{"candidates":39}},"m":{"tokens":{"candidates":1,"thoughts":2},"roles":{"main":{}}}}}}`,
 	} {
 		got := runCommand(t, "print:"+output, "Q", "--model", entry)
 		m := got.Metadata
@@ -134,4 +138,10 @@ func TestAnAgentsOwnErrorIsNoReflection(t *testing.T) {
 			testenv.Contains(t, runCommand(t, act+output, "Q", "--model", entry).Failure(), "reported an error", "Please log in")
 		}
 	}
+}
+
+func TestAnEscapeThatTheModelCopiesIsUndone(t *testing.T) {
+	installAgents(t)
+	got := runCommand(t, `print:{"response":"Use \\@cache."}`, "Is @cache right?", "--model=cli/gemini")
+	testenv.Equal(t, "reflection", got.Reflection, "Use @cache.")
 }

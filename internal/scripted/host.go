@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"net"
 	"slices"
 	"strconv"
 	"sync"
@@ -52,6 +53,8 @@ type Host struct {
 	Progress bool
 	// Forget keeps no record of what was received.
 	Forget bool
+	// Dial, if set, makes the connections of [Host.HTTP].
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
 	send func(ctx context.Context, message Object) error
 

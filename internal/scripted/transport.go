@@ -41,7 +41,7 @@ func (h *Host) Pipe(stdout io.Reader, stdin io.Writer) {
 
 // HTTP attaches the host to a Streamable HTTP endpoint.
 func (h *Host) HTTP(url, token string) {
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}}
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DialContext: h.Dial}}
 	var session atomic.Value
 	h.waiting = map[string]waiter{}
 	h.send = func(ctx context.Context, message Object) error {

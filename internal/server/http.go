@@ -36,6 +36,11 @@ func (s *Server) ServeStreamable(ctx context.Context, listener net.Listener, tok
 
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", sameOrigin(bearing(token, g.admit(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet { // A session's event stream would hold Shutdown up.
+			ctx, stop := endWith(r.Context(), serving)
+			defer stop()
+			r = r.WithContext(ctx)
+		}
 		if isStateless(r) {
 			newer.ServeHTTP(w, r)
 		} else {
@@ -71,9 +76,11 @@ func (s *Server) ServeStreamable(ctx context.Context, listener net.Listener, tok
 		time.Sleep(20 * time.Millisecond)
 	}
 	stopServing(errStopping)
-	for session := range stateful.Sessions() {
-		go session.Close() // Its event stream would hold Shutdown up.
-	}
+	defer func() {
+		for session := range stateful.Sessions() {
+			go session.Close()
+		}
+	}()
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), exitGrace)
 	defer cancel()
 	if err := server.Shutdown(last); !errors.Is(err, context.DeadlineExceeded) {

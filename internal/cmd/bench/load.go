@@ -33,7 +33,9 @@ func load(string) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, stop := context.WithTimeout(background, 15*time.Minute)
 	defer stop()
-	go func() { _ = mcpserver.New(engine, mcpserver.Options{Timeout: time.Minute}).ServeStreamable(ctx, listener, "") }()
+	go func() {
+		_ = mcpserver.New(engine, mcpserver.Options{Timeout: time.Minute}).ServeStreamable(ctx, listener, "")
+	}()
 	connect := func(version string, sample func(scripted.Sampling) any) *scripted.Host {
 		host := &scripted.Host{Version: version, Forget: true, Sample: sample}
 		host.HTTP("http://"+listener.Addr().String()+"/mcp", "")
