@@ -69,7 +69,7 @@ func run(ctx context.Context, p *Process) error {
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
 			"version":     p.Version,
-			"sources":     provider.Forms,
+			"sources":     provider.Forms(),
 			"strategies":  strings.Join(strategy.Names(), ", "),
 			"max_tokens":  strconv.Itoa(model.DefaultMaxTokens),
 			"temperature": fmt.Sprint(model.DefaultTemperature),

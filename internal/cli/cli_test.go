@@ -27,7 +27,7 @@ func TestVersionAndHelp(t *testing.T) {
 func TestWrongUsageExitsWithTwoAndKeepsStdoutClean(t *testing.T) {
 	for line, want := range map[string]string{
 		"--nope":                                     "unknown flag --nope",
-		"--model=gpt-5":                              "host, host/HINT, openai/MODEL",
+		"--model=gpt-5":                              "openai/MODEL, openrouter/MODEL, cli/claude[/MODEL]",
 		"--model=openai":                             `"openai" is not a source`,
 		"--model=cli/vim":                            "cli/claude",
 		"--model=host,,guided":                       `"" is not a source`,

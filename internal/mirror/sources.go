@@ -32,7 +32,7 @@ func ParseSources(list string, opts provider.Options) ([]Source, error) {
 	for entry := range strings.SplitSeq(list, ",") {
 		source, err := parseSource(strings.TrimSpace(entry), opts)
 		if errors.Is(err, provider.ErrUnknown) {
-			return nil, fmt.Errorf("--model: %q is not a source; give a comma-separated list of host, host/HINT, %s, guided", source.Entry, provider.Forms)
+			return nil, fmt.Errorf("--model: %q is not a source; give a comma-separated list of host, host/HINT, %s, guided", source.Entry, provider.Forms())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--model %s: %w", source.Entry, err)

@@ -5,6 +5,9 @@ package provider
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/model"
@@ -29,10 +32,6 @@ type Options struct {
 // ErrUnknown means that an entry of --model has none of the [Forms].
 var ErrUnknown = errors.New("unknown source")
 
-// Forms lists the entries of --model that [New] takes.
-const Forms = "openai/MODEL, anthropic/MODEL, gemini/MODEL, ollama/MODEL, openrouter/MODEL, " +
-	"cli/claude[/MODEL], cli/codex[/MODEL], cli/gemini[/MODEL], command"
-
 var dialects = map[string]dialect{
 	"openai":     openAI,
 	"openrouter": openRouter,
@@ -45,6 +44,18 @@ var agents = map[string]agent{
 	"claude": claudeCode,
 	"codex":  codex,
 	"gemini": geminiCLI,
+}
+
+// Forms lists the entries of --model that [New] takes.
+func Forms() string {
+	var forms []string
+	for _, kind := range slices.Sorted(maps.Keys(dialects)) {
+		forms = append(forms, kind+"/MODEL")
+	}
+	for _, program := range slices.Sorted(maps.Keys(agents)) {
+		forms = append(forms, "cli/"+program+"[/MODEL]")
+	}
+	return strings.Join(append(forms, "command"), ", ")
 }
 
 // IsAPI reports whether sources of a kind are reached over HTTP.
