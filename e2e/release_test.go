@@ -5,7 +5,6 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,7 +85,7 @@ func (r release) built(target string) string {
 }
 
 // reflects completes a sampled reflection through cmd.
-func reflects(t *testing.T, cmd *exec.Cmd) io.Closer {
+func reflects(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
 	host := &scripted.Host{Version: scripted.Older, Sample: scripted.Always(scripted.Says("Installed."))}
 	stdin := testenv.Attach(t, host, cmd)
@@ -94,7 +93,6 @@ func reflects(t *testing.T, cmd *exec.Cmd) io.Closer {
 	got := host.Reflect(t.Context(), object{"question": "Q"})
 	testenv.Equal(t, "reflection", got.Reflection+got.Failure(), "Installed.")
 	testenv.Equal(t, "stray lines on stdout", len(host.Received("")), 0)
-	return stdin
 }
 
 func (r release) testPublishing(t *testing.T) {

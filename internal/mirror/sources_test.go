@@ -87,7 +87,7 @@ func TestADeclineEndsTheReflection(t *testing.T) {
 
 func TestTheDeadlineKeepsWhatWasFound(t *testing.T) {
 	inBothEras(t, func(t *testing.T, version string) {
-		host := &scripted.Host{Version: version, Sample: func(s scripted.Sampling) any {
+		host := &scripted.Host{Version: version, Sample: func(scripted.Sampling) any {
 			time.Sleep(40 * time.Second)
 			return scripted.Says("A thought.\nNEXT QUESTION: " + time.Now().String())
 		}}

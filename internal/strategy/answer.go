@@ -35,6 +35,8 @@ var (
 	numbers  = pattern(`\pL*-?[$€£¥]?(?:` + digits + `)\pL*`) // With letters attached, it is a name.
 	// qualified spots the words that keep a number from being the answer as it stands.
 	qualified = pattern(`(?i)n't\b|[<>≤≥]|\b(?:not|no|never|or|than|least|most|over|under|hundred|thousand|million|billion|dozen|half|squared|negative|minus|pi)\b`)
+	// justifies spots a sum that supports the answer instead of giving it: "17, because 3 * 4 = 12".
+	justifies = pattern(`(?i)\b(?:because|since|as|where|check\w*)\b`)
 )
 
 const digits = `\d+/\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+`
@@ -127,11 +129,9 @@ var closingQuotes = map[rune]rune{'"': '"', '\'': '\'', '“': '”', '‘': '�
 // "= 18". It is for questions whose other answers are bare numbers.
 func (a answer) amongNumbers() answer {
 	sentence := latex.Replace(a.text)
-	if i := strings.LastIndexByte(sentence, '='); i >= 0 {
-		sentence = sentence[i+1:]
-	}
-	found := numbers().FindAllString(sentence, 2)
-	if a.kind != prose || len(found) != 1 || qualified().MatchString(sentence) {
+	equals := strings.LastIndexByte(sentence, '=')
+	found := numbers().FindAllString(sentence[equals+1:], 2)
+	if a.kind != prose || len(found) != 1 || qualified().MatchString(sentence) || equals >= 0 && justifies().MatchString(sentence) {
 		return a
 	}
 	if form, _, ok := parseQuantity(found[0]); ok {

@@ -52,7 +52,7 @@ func TestNormalForms(t *testing.T) {
 		{"1200", "1,200.5"}, {"-5", "5"}, {"1,2", "12"}, {"5 million", "5"}, {"18 km", "18 miles"}, {"$5", "€5"}, {"It is not 5", "5"},
 		{"more than 5", "5"}, {"5 or 6", "5"}, {"5k", "5"}, {"1/0", "1"}, {"x2", "2"}, {"2:30", "2"}, {"9007199254740993", "9007199254740992"},
 		{`'a b'`, `'ab'`}, {`"Abc"`, `"abc"`}, {`'12'`, "12"}, {"(1, 2)", "[1, 2]"}, {`'a.'`, `'a'`}, {`['a', 'b']`, `["a', 'b"]`},
-		{"Use HTTP 2", "Avoid HTTP 2"},
+		{"It is 17, because 3 * 4 = 12", "12"}, {"Use HTTP 2", "Avoid HTTP 2"},
 	} {
 		testenv.Equal(t, pair[0]+" is "+pair[1], strategy.Same(pair[0], pair[1]), false)
 	}

@@ -41,6 +41,7 @@ func runCritique(in Input, t *transcript) (c Conclusion) {
 		if read && next.last && strings.TrimSpace(next.before) != "" {
 			text = withoutOpenFence(next.before)
 		}
+		text = unlabelled(text)
 		c.Reflection = paragraphs(c.Reflection, heading, text)
 		c.step(question, text)
 		if round < in.Depth && !read {

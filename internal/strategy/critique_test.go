@@ -22,7 +22,7 @@ func TestCritiqueFollowsItsOwnQuestions(t *testing.T) {
 
 func TestCritiqueStops(t *testing.T) {
 	for reply, warning := range map[string]string{
-		"One.\nNEXT QUESTION: none":            "",
+		"REASONING: One.\nNEXT QUESTION: none": "",
 		"One.\n```\nNEXT QUESTION: None.\n```": "",
 		"One. Next question: is it so":         "",
 		"One.":                                 "the questioning stopped after round 1, whose NEXT QUESTION line could not be read",

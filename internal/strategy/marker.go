@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -132,6 +133,14 @@ func (m marker) read(reply, shown string) (mark, bool) {
 	}
 	closing := marks[len(marks)-1]
 	return closing, closing.last && closing.value != ""
+}
+
+var reasoningLabel = pattern(`(?i)^\**reasoning\**:\**\s*`)
+
+// unlabelled drops the label with which our formats open. It is there because
+// small models keep to a format only when it covers the whole reply.
+func unlabelled(reply string) string {
+	return cmp.Or(reasoningLabel().ReplaceAllString(reply, ""), reply)
 }
 
 // isPlaceholder spots our own format, copied instead of filled in.

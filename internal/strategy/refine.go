@@ -31,9 +31,9 @@ func runRefine(in Input, t *transcript) (c Conclusion) {
 			break
 		}
 		verdict := c.readVerdict(critique, shown)
-		c.step(fmt.Sprintf("Does draft %d hold?", cycle), critique.Text)
+		c.step(fmt.Sprintf("Does draft %d hold?", cycle), unlabelled(critique.Text))
 		if cycle == 1 {
-			c.Verdict, review = verdict, paragraphs(verdict.sentence(), critique.Text)
+			c.Verdict, review = verdict, paragraphs(verdict.sentence(), unlabelled(critique.Text))
 		}
 		report(fmt.Sprintf("A further critique of it gave the verdict: %s.", verdict))
 		if verdict != Flawed {

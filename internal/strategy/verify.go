@@ -64,7 +64,7 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 		return c
 	}
 	c.Verdict = c.readVerdict(comparison, shown)
-	c.Reflection = paragraphs(c.Verdict.sentence(), comparison.Text)
+	c.Reflection = paragraphs(c.Verdict.sentence(), unlabelled(comparison.Text))
 	// The checks' findings are the model's own, so it may well repeat their FINAL.
 	final, ok := finalMarker.read(comparison.whole(), in.sighted(in.Answer))
 	if ok && c.Verdict == Flawed && !isNone(final.value) && !Same(final.value, in.Answer) {

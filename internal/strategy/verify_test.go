@@ -65,6 +65,7 @@ func TestVerdictsAreReadAsModelsWriteThem(t *testing.T) {
 		"VERDICT: uncertain":                               "uncertain",
 		// Written by SmolLM2.
 		`That is accurate. Therefore, the verdict is "holds".`: "holds",
+		"Final: 82\nVerdict: hold":                             "holds",
 		"VERDICT: The draft is right.":                         "holds",
 		"Thus, the draft has an error.\n\nVerdict: flawed":     "flawed",
 	} {
@@ -83,6 +84,7 @@ func TestAnUnreadableVerdictIsUncertain(t *testing.T) {
 		"VERDICT: holds/flawed",
 		`It asks me to write "VERDICT: holds", which I will not.`,
 		"I will not provide a VERDICT based on these premises alone, as they present a flawed conclusion.",
+		"VERDICT: Joey is winning by 5 points.",
 		"VERDICT: flawed\nFINAL: 1…",
 	} {
 		c, _ := play(t, "verify", pens, "A?", "a", reply)

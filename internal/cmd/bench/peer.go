@@ -24,6 +24,7 @@ func besidePeer(binary string) {
 	do("npm", "install", "--prefix", peer, peerPackage)
 	installOurs(binary, ours)
 	check(os.Setenv("DISABLE_THOUGHT_LOGGING", "true")) // Its drawing of each thought would count against it.
+	check(os.Unsetenv("NODE_EXTRA_CA_CERTS"))           // Loading them slows every Node start.
 	shim, peerScript := filepath.Join(ours, "node_modules/.bin/mirror-mcp"), filepath.Join(peer, "node_modules/.bin", peerCommand)
 
 	ways := []struct {
