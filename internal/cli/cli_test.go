@@ -42,6 +42,7 @@ func TestWrongUsageExitsWithTwoAndKeepsStdoutClean(t *testing.T) {
 		"--timeout=30":                               "duration",
 		"--concurrency=0":                            "--concurrency",
 		"--log-level=loud":                           "--log-level",
+		"--store=localhost:6379":                     "redis://",
 		"--store=s3://bucket":                        "memory, a directory",
 		"--store=redis://:secret%zz@x":               "percent-encoded",
 		"serve --http=8080":                          "HOST:PORT",
@@ -103,7 +104,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 		prompt := api.Requests()[0].JSON["messages"].([]any)[1].(scripted.Object)["content"].(string)
 		testenv.Contains(t, prompt, "<context>\n"+text+"\n</context>", "<draft>\n"+text+"\n</draft>")
 	}
-	for saved, want := range map[string]string{"Gr\xf6\xdfe": "save it as UTF-8", "PK\x03\x04\x00\x00": "UTF-8", strings.Repeat("x", 17<<20): "4 MiB"} {
+	for saved, want := range map[string]string{"": "--context-file is empty", "Gr\xf6\xdfe": "save it as UTF-8", "PK\x03\x04\x00\x00": "UTF-8", strings.Repeat("x", 17<<20): "4 MiB"} {
 		testenv.Contains(t, testenv.Run(t, saved, "reflect", "Q", "--context-file=-").Stderr, want)
 	}
 }

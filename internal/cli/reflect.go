@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/model"
@@ -72,14 +73,18 @@ func (c *reflectCommand) request(ctx context.Context, p *Process) (r mirror.Requ
 	if c.ContextFile == "-" && c.AnswerFile == "-" {
 		return r, errors.New("only one of --context-file and --answer-file can read stdin")
 	}
-	if c.ContextFile != "" {
-		if r.Context, err = readText(ctx, c.ContextFile, p.Stdin); err != nil {
-			return r, fmt.Errorf("--context-file: %w", err)
+	for _, file := range []struct {
+		flag, name string
+		text       *string
+	}{{"--context-file", c.ContextFile, &r.Context}, {"--answer-file", c.AnswerFile, &r.Answer}} {
+		if file.name == "" {
+			continue
 		}
-	}
-	if c.AnswerFile != "" {
-		if r.Answer, err = readText(ctx, c.AnswerFile, p.Stdin); err != nil {
-			return r, fmt.Errorf("--answer-file: %w", err)
+		if *file.text, err = readText(ctx, file.name, p.Stdin); err != nil {
+			return r, fmt.Errorf("%s: %w", file.flag, err)
+		}
+		if strings.TrimSpace(*file.text) == "" {
+			r.Warnings = append(r.Warnings, file.flag+" is empty")
 		}
 	}
 	return r, r.Check()

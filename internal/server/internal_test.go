@@ -61,6 +61,7 @@ func FuzzLines(f *testing.F) {
 
 func FuzzSealedState(f *testing.F) {
 	f.Add("Q", "thread", "AAAA", 3)
+	f.Add("Q", "thread", "\n", 40)
 	s := newSealer("key")
 	f.Fuzz(func(t *testing.T, question, thread, splice string, at int) {
 		request := mirror.Request{Question: question}

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/mirror"
@@ -51,7 +52,7 @@ func (s sealer) seal(trip roundTrip, request mirror.Request) (string, error) {
 
 func (s sealer) open(token string, request mirror.Request) (roundTrip, error) {
 	sealed, err := base64.RawURLEncoding.Strict().DecodeString(token)
-	if err != nil {
+	if err != nil || strings.ContainsAny(token, "\r\n") { // The decoder skips line breaks.
 		return roundTrip{}, errForeignState
 	}
 	plain, err := s.aead.Open(nil, nil, sealed, digest(request))

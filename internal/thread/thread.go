@@ -47,12 +47,15 @@ func Open(location string) (Store, error) {
 		return NewMemory(), nil
 	case strings.HasPrefix(location, "redis://"), strings.HasPrefix(location, "rediss://"):
 		return openRedis(location)
-	case location == "", strings.Contains(location, "://"):
+	case location == "", looksLikeAddress(location):
 		return nil, errors.New("give memory, a directory, or a redis:// or rediss:// address")
 	default:
 		return openDirectory(location)
 	}
 }
+
+// looksLikeAddress keeps a mistyped address, such as localhost:6379, from becoming a directory.
+var looksLikeAddress = regexp.MustCompile(`://|^redis:|:\d+$`).MatchString
 
 // NewID returns 80 random bits, in lower case since some file systems fold it.
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
