@@ -66,6 +66,7 @@ func TestVerdictsAreReadAsModelsWriteThem(t *testing.T) {
 		// Written by SmolLM2.
 		`That is accurate. Therefore, the verdict is "holds".`: "holds",
 		"Final: 82\nVerdict: hold":                             "holds",
+		`VERDICT: The verdict is "holds".`:                     "holds",
 		"VERDICT: The draft is right.":                         "holds",
 		"Thus, the draft has an error.\n\nVerdict: flawed":     "flawed",
 	} {
