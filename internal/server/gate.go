@@ -46,8 +46,6 @@ func (g *gate) admit(next http.HandlerFunc) http.HandlerFunc {
 			turnAway(w, status, reason)
 			return
 		}
-		// The read time-out is for the body. Left on, it would cancel a long call.
-		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		next(w, r)
 	}

@@ -163,33 +163,6 @@ func (a answer) unquoted() string {
 	return a.text
 }
 
-// statedAnswer matches the ways in which a last line gives the answer without our marker.
-var statedAnswer = pattern(`(?i)(?:^\W*(?:a|answer)\**:|^####|\bthe answer is\b:?)(.+)`)
-
-// finalOf returns the answer that a worked solution states.
-func finalOf(solution, shown string) (string, bool) {
-	if mark, ok := finalMarker.read(solution, shown); ok {
-		return mark.value, true
-	}
-	solution = strings.TrimRight(solution, "` \t\r\n")
-	last := strings.TrimSpace(solution[strings.LastIndexByte(solution, '\n')+1:])
-	if strings.Contains(shown, last) {
-		return "", false
-	}
-	if m := statedAnswer().FindStringSubmatch(last); m != nil {
-		return undecorate(m[1]), undecorate(m[1]) != ""
-	}
-	return boxed().FindString(last), boxed().MatchString(last)
-}
-
-// conclusionOf returns the answer that a draft states, or else the whole draft.
-func conclusionOf(draft string) answer {
-	if final, ok := finalOf(draft, ""); ok {
-		return parseAnswer(final)
-	}
-	return parseAnswer(draft)
-}
-
 // harmonize reads sentences by their number, if any of the answers is a bare number.
 func harmonize(answers []answer) {
 	if slices.ContainsFunc(answers, func(a answer) bool { return a.kind == number }) {

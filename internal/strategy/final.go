@@ -1,0 +1,30 @@
+package strategy
+
+import "strings"
+
+// statedAnswer matches the ways in which a last line gives the answer without our marker.
+var statedAnswer = pattern(`(?i)(?:^\W*(?:a|answer)\**:|^####|\bthe answer is\b:?)(.+)`)
+
+// finalOf returns the answer that a worked solution states.
+func finalOf(solution, shown string) (string, bool) {
+	if mark, ok := finalMarker.read(solution, shown); ok {
+		return mark.value, true
+	}
+	solution = strings.TrimRight(solution, "` \t\r\n")
+	last := strings.TrimSpace(solution[strings.LastIndexByte(solution, '\n')+1:])
+	if strings.Contains(shown, last) {
+		return "", false
+	}
+	if m := statedAnswer().FindStringSubmatch(last); m != nil {
+		return undecorate(m[1]), undecorate(m[1]) != ""
+	}
+	return boxed().FindString(last), boxed().MatchString(last)
+}
+
+// conclusionOf returns the answer that a draft states, or else the whole draft.
+func conclusionOf(draft string) answer {
+	if final, ok := finalOf(draft, ""); ok {
+		return parseAnswer(final)
+	}
+	return parseAnswer(draft)
+}
