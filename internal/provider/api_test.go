@@ -85,7 +85,7 @@ func eachAPI(t *testing.T, test func(*testing.T, api)) {
 func (a api) reflect(t *testing.T, url string, args ...string) scripted.Outcome {
 	t.Helper()
 	out := testenv.Run(t, "", append([]string{
-		cmp.Or(a.keyVar, "UNUSED_KEY") + "=" + key + "\n", "reflect", "Q", "--json", "--log-level=debug", "--model", a.kind + "/org/m:7b", "--base-url", url,
+		cmp.Or(a.keyVar, "UNUSED_API_KEY") + "=" + key + "\n", "reflect", "Q", "--json", "--log-level=debug", "--model", a.kind + "/org/m:7b", "--base-url", url,
 	}, args...)...)
 	testenv.Lacks(t, out.Stdout+out.Stderr, key[:12])
 	return out.Outcome()

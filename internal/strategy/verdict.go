@@ -19,7 +19,7 @@ var verdictWords = map[string]Verdict{
 }
 
 var (
-	verdictValue = pattern(`^\W*(?:(?:the (?:draft|answer|verdict)|it) (?:is )?)?(\w+)(.*)`)
+	verdictValue = pattern(`^\W*(?:(?:the (?:draft|answer|verdict)|it) (?:is )?\W*)?(\w+)(.*)`)
 	// hedged matches what follows the first word of "holds, flawed or uncertain" or "holds? no".
 	hedged = pattern(`^[*"'\s]*(?:\?|(?:[,/|]|or\b|and\b)[\s"']*(?:holds|flawed|uncertain)|not\b|no\b|only\b)`)
 )
