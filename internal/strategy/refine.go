@@ -49,7 +49,7 @@ func runRefine(in Input, t *transcript) (c Conclusion) {
 			c.warn("a revision was cut off, and not used; raise max_tokens")
 			return c
 		}
-		revised := withoutDraftTags(revision.Text)
+		revised := unwrapped(revision.Text, draft)
 		if revised == "" || revised == strings.TrimSpace(draft) {
 			c.warn("asked to revise, the model gave no new draft")
 			return c
@@ -64,10 +64,14 @@ func runRefine(in Input, t *transcript) (c Conclusion) {
 	return c
 }
 
-// withoutDraftTags removes our own wrapping, which models sometimes copy.
-func withoutDraftTags(text string) string {
-	if inner, ok := strings.CutPrefix(text, "<draft>"); ok {
-		return strings.TrimSpace(strings.TrimSuffix(inner, "</draft>"))
+// unwrapped takes a revision out of our own tags, which models sometimes copy
+// along with the rest of the prompt.
+func unwrapped(revision, draft string) string {
+	const opening = "<draft>"
+	start := strings.LastIndex("\n"+revision, "\n"+opening)
+	if start < 0 || strings.Contains(draft, opening) {
+		return revision
 	}
-	return text
+	inner, _, _ := strings.Cut(revision[start+len(opening):], "</draft>")
+	return strings.TrimSpace(inner)
 }

@@ -30,6 +30,7 @@ func TestWhatRefineConcludes(t *testing.T) {
 		"a draft that holds":   {[]string{holds}, "holds", "", ""},
 		"no verdict to read":   {[]string{"Hm."}, "uncertain", "", "could not be read"},
 		"an unchecked one":     {[]string{flawed, "<draft>\n12\n</draft>"}, "flawed", "12", "went unchecked"},
+		"our prompt, copied":   {[]string{flawed, "<question>\nQ\n</question>\n\n<draft>\n12\n</draft>\n\n<critique>\nFixed.\n</critique>"}, "flawed", "12", "went unchecked"},
 		"a cut-off revision":   {[]string{flawed, "They ma…"}, "flawed", "", "max_tokens"},
 		"the same draft again": {[]string{flawed, draft}, "flawed", "", "no new draft"},
 	} {

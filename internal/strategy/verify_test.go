@@ -67,6 +67,7 @@ func TestVerdictsAreReadAsModelsWriteThem(t *testing.T) {
 		`That is accurate. Therefore, the verdict is "holds".`: "holds",
 		"Final: 82\nVerdict: hold":                             "holds",
 		`VERDICT: The verdict is "holds".`:                     "holds",
+		`VERDICT:  "flawed"`:                                   "flawed",
 		"VERDICT: The draft is right.":                         "holds",
 		"Thus, the draft has an error.\n\nVerdict: flawed":     "flawed",
 	} {
