@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -122,7 +121,7 @@ func (r *reflection) closeRound(step *strategy.Step) *model.Failure {
 	r.state.Open = nil
 	round := make(strategy.Round, len(step.Prompts))
 	var failures []*model.Failure
-	for _, i := range slices.Sorted(maps.Keys(open)) {
+	for i := range round {
 		if o := open[i]; o.Failure != nil {
 			failures = append(failures, o.Failure)
 		} else {

@@ -111,5 +111,5 @@ func unreadable(program string, stdout []byte) error {
 }
 
 func agentFailure(program, said string) error {
-	return model.Fail("the program reported an error", "check that %s runs, and is signed in, in a terminal; it said: %s", program, said)
+	return programFailure("the program reported an error", program, said)
 }

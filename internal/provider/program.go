@@ -46,11 +46,14 @@ func run(ctx context.Context, inv invocation, environ []string) ([]byte, error) 
 		return stdout.data, nil
 	case exited:
 		said := cmp.Or(string(bytes.TrimSpace(stderr.data)), excerpt(stdout.data))
-		return stdout.data, model.Fail("the program failed ("+err.Error()+")",
-			"check that %s runs, and is signed in, in a terminal; it said: %s", inv.args[0], said)
+		return stdout.data, programFailure("the program failed ("+err.Error()+")", inv.args[0], said)
 	default:
 		return nil, model.Fail("the program did not start", "install it, or add its folder to this server's PATH: %v", err)
 	}
+}
+
+func programFailure(what, program, said string) error {
+	return model.Fail(what, "check that %s runs, and is signed in, in a terminal; it said: %s", program, said)
 }
 
 func isOurs(entry string) bool { return strings.HasPrefix(entry, "MIRROR_") }
