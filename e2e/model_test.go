@@ -11,11 +11,15 @@ import (
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
-// fromTheModel checks that the model of scripts/with-local-model wrote a result, and logs it.
-func fromTheModel(t *testing.T, source string, env []string, program string, args ...string) {
+func needModel(t *testing.T) {
 	if os.Getenv("OLLAMA_HOST") == "" {
 		testenv.Missing(t, "a local model; use scripts/with-local-model")
 	}
+}
+
+// fromTheModel checks that the model of scripts/with-local-model wrote a result, and logs it.
+func fromTheModel(t *testing.T, source string, env []string, program string, args ...string) {
+	needModel(t)
 	text := output(t, command(t, env, program, args...))
 	t.Log(text)
 	got := outcome(text)
@@ -60,4 +64,10 @@ func TestLocalServersAsSources(t *testing.T) {
 			fromTheModel(t, kind, append(env, "OPENAI_BASE_URL="), "node", "clients/typescript.mjs", "legacy", toJSON(object{"question": question}), binary)
 		})
 	}
+}
+
+func TestOllamaDoesNotCutALongPrompt(t *testing.T) {
+	needModel(t)
+	stdout, _ := command(t, nil, binary, "reflect", "--json", "--model=ollama/smollm2", "--context", strings.Repeat("word ", 5000), "Why?").Output()
+	testenv.Contains(t, string(stdout), "the prompt is too long", "OLLAMA_CONTEXT_LENGTH")
 }

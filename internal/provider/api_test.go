@@ -67,7 +67,7 @@ func apis() []api {
 	}, {
 		kind: "ollama", path: "/api/chat",
 		request: `{"messages":[{"content":"Role.","role":"system"},{"content":"PROMPT","role":"user"}],"model":"org/m:7b",` +
-			`"options":{"num_predict":50,"stop":["END"],"temperature":0},"stream":false}`,
+			`"options":{"num_predict":50,"stop":["END"],"temperature":0},"stream":false,"truncate":false}`,
 		answer:         `{"model":"m-2026","message":{"content":"Yes.","thinking":"hm"},"done":true,"done_reason":"stop","eval_count":42}`,
 		cut:            `{"message":{"content":"Ye"},"done_reason":"length"}`,
 		thoughtOnly:    `{"message":{"content":"<think>hm"},"done_reason":"length","eval_count":500}`,

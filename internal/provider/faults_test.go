@@ -37,6 +37,7 @@ func TestWhateverComesBackEndsInAClearError(t *testing.T) {
 			"bad key":         {scripted.Sends(401, `{"error":{"message":"Incorrect key `+key+`"}}`), "key was refused", 1},
 			"key at the clip": {scripted.Sends(400, strings.Repeat(key+" ", 500)), "[redacted]", 1},
 			"unknown model":   {scripted.Sends(404, `{"error":"model not found"}`), `the model "org/m:7b"`, 1},
+			"too long":        {scripted.Sends(400, `{"error":"the input length exceeds the context length"}`), "pass less context", 1},
 			"always rejected": {a.badTemperature, "temperature", 2},
 			"rate limit":      {scripted.Sends(429, "{}"), "--concurrency", 3},
 			"a long wait":     {scripted.Sends(429, "{}", "Retry-After", "3600"), "wait 1h0m0s", 1},

@@ -30,6 +30,7 @@ func encodeOllama(r request) any {
 		"model":    r.model,
 		"messages": chatMessages(r.System, r.Text),
 		"stream":   false,
+		"truncate": false, // Or a long prompt is cut without a word, and the model reflects on part of it.
 		"options":  options{r.MaxTokens, r.temperature(), r.Stop},
 	}
 }

@@ -77,6 +77,9 @@ func (a *api) errorIn(status int, header http.Header, body []byte) *statusError 
 // exhaustedSigns are OpenAI's, Anthropic's and Gemini's.
 var exhaustedSigns = []string{"insufficient_quota", "credit balance is too low", "PerDay"}
 
+// tooLongSigns are OpenAI's and Ollama's, llama.cpp's, Anthropic's and Gemini's.
+var tooLongSigns = []string{"context length", "context size", "prompt is too long", "input token count"}
+
 func (a *api) explain(e *statusError) (what, fix string) {
 	switch {
 	case e.exhausted:
@@ -87,6 +90,8 @@ func (a *api) explain(e *statusError) (what, fix string) {
 		return "unknown model or address", fmt.Sprintf("check that %s offers the model %q", a.where(), a.model)
 	case e.status == http.StatusTooManyRequests:
 		return "too many requests", fmt.Sprintf("wait %s, or lower --concurrency", max(e.retryAfter.Round(time.Second), time.Second))
+	case containsAny(e.message, tooLongSigns):
+		return "the prompt is too long for the model", "pass less context, or give the model a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH on its server)"
 	case e.status >= 500, e.status/100 == 2:
 		return "the provider failed", "try again later"
 	default:
