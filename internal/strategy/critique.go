@@ -54,12 +54,6 @@ func runCritique(in Input, t *transcript) (c Conclusion) {
 	}
 }
 
-func questionKey(question string) string { return strings.Trim(fold(question), `?.!"' `) }
-
-var saysNone = pattern(`(?i)^\W*(?:none|n/a|no further questions?)(?:\s*$|\s*[^\w\s]| needed)`)
-
-func isNone(value string) bool { return saysNone().MatchString(value) }
-
 // withoutOpenFence drops the start of a code fence that held only the marker line.
 func withoutOpenFence(text string) string {
 	if i := strings.LastIndex(text, "```"); i > 0 && strings.Count(text, "```")%2 == 1 && len(strings.Fields(text[i:])) == 1 {

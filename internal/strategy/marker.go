@@ -1,18 +1,16 @@
 package strategy
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A marker is the label of the line in which a model states its result.
 type marker struct {
 	// word is in every form of the marker. Looking for it first keeps long texts cheap.
 	word string
-	// The patterns' one group is the rest of the line. They are compiled on first use, to spare start-up.
+	// The patterns' one group is the rest of the line.
 	opensLine, inLine func() *regexp.Regexp
 	// label finds the marker wherever it stands, as two groups: itself and what ends it.
 	label func() *regexp.Regexp
@@ -39,10 +37,6 @@ func newMarker(word, label string) marker {
 			`|(?i:\b(?:the|my) ` + label + ` is\b:?))(.*)`),
 		label: pattern(`(?i)((?:\b|_)` + label + `)(` + colon + `| is\b)`),
 	}
-}
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 // A mark is one use of a marker in a text.
@@ -105,15 +99,6 @@ func firstLine(text string) (line, rest string) {
 	return "", ""
 }
 
-// undecorate removes the Markdown around a value.
-func undecorate(value string) string {
-	value = strings.Trim(value, " \t\r*`")
-	for _, closing := range []string{"**.", "`."} {
-		value = strings.TrimSuffix(value, closing)
-	}
-	return value
-}
-
 // read returns the model's own last use of the marker. A value that is also in
 // what the model was shown may be a quotation, so it counts only as the reply's
 // sole and closing word.
@@ -133,14 +118,6 @@ func (m marker) read(reply, shown string) (mark, bool) {
 	}
 	closing := marks[len(marks)-1]
 	return closing, closing.last && closing.value != ""
-}
-
-var reasoningLabel = pattern(`(?i)^\**reasoning\**:\**\s*`)
-
-// unlabelled drops the label with which our formats open. It is there because
-// small models keep to a format only when it covers the whole reply.
-func unlabelled(reply string) string {
-	return cmp.Or(reasoningLabel().ReplaceAllString(reply, ""), reply)
 }
 
 // isPlaceholder spots our own format, copied instead of filled in.

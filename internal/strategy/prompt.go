@@ -62,16 +62,3 @@ func paragraphs(parts ...string) string {
 	}
 	return strings.Join(kept, "\n\n")
 }
-
-// quotes reports whether text holds the draft, and the draft is a sentence or
-// more. A shorter one, such as 42, turns up by chance.
-func quotes(text, draft string) bool {
-	words := strings.Fields(draft)
-	if len(words) < 4 && len(draft) < 24 {
-		return false
-	}
-	return strings.Contains(fold(text), strings.TrimSuffix(fold(draft), "."))
-}
-
-// fold evens out case and white space.
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
