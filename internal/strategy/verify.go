@@ -31,9 +31,12 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 		return c
 	}
 
+	// Planners often ask only about the givens, so the first check also solves the question.
+	task := verifyText.get("first check")
 	var prompts []string
 	for _, question := range questions {
-		prompts = append(prompts, paragraphs(in.blind(), tagged("check", question), verifyText.get("check")))
+		prompts = append(prompts, paragraphs(in.blind(), tagged("check", question), task))
+		task = verifyText.get("check")
 	}
 	c.Reflection = paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(questions, "\n"))
 	answers, ok := t.ask("answering the checks blind", prompts...)

@@ -30,6 +30,12 @@ func TestVerifyChecksBlind(t *testing.T) {
 	})
 }
 
+func TestTheQuestionIsSolvedOnceWhateverThePlanAsks(t *testing.T) {
+	_, prompts := play(t, "verify", pens, "How many pens?\nWhat does one cost?")
+	testenv.Contains(t, prompts[1], "solve the question itself", "How many pens?")
+	testenv.Lacks(t, prompts[2], "solve the question itself")
+}
+
 func TestPlansAreReadAsModelsWriteThem(t *testing.T) {
 	for plan, want := range map[string]string{
 		"Here are my checks:\n1. A?\n2) B?\n- C?\n4. D?": "A?|B?|C?",
