@@ -171,10 +171,3 @@ func harmonize(answers []answer) {
 		}
 	}
 }
-
-// Same reports whether two answers, each bare or worked, surely come to the same.
-func Same(a, b string) bool {
-	pair := []answer{conclusionOf(a), conclusionOf(b)}
-	harmonize(pair)
-	return pair[0].equals(pair[1])
-}

@@ -45,6 +45,8 @@ func TestNormalForms(t *testing.T) {
 		// Written by SmolLM2.
 		{"Bennet should sell each ear of corn for $3.", "3"},
 		{`Dillon will spend a total of $180 + $300 + $400 = $\boxed{\$980}$  on the specified items.`, "980"},
+		// Written by Granite.
+		{"6 / 2 = 3\n<answer>3 feet</answer>", "3"},
 	} {
 		testenv.Equal(t, pair[0]+" is "+pair[1], strategy.Same(pair[0], pair[1]), true)
 	}

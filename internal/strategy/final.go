@@ -3,7 +3,7 @@ package strategy
 import "strings"
 
 // statedAnswer matches the ways in which a last line gives the answer without our marker.
-var statedAnswer = pattern(`(?i)(?:^\W*(?:a|answer)\**:|^####|\bthe answer is\b:?)(.+)`)
+var statedAnswer = pattern(`(?i)(?:^\W*(?:a|answer)\**:|^####|^<answer>|\bthe answer is\b:?)(.*?)(?:</answer>)?$`)
 
 // finalOf returns the answer that a worked solution states.
 func finalOf(solution, shown string) (string, bool) {
@@ -27,4 +27,21 @@ func conclusionOf(draft string) answer {
 		return parseAnswer(final)
 	}
 	return parseAnswer(draft)
+}
+
+// endsInValue reports whether a draft concludes with something that can be compared without a model.
+func endsInValue(draft string) bool { return conclusionOf(draft).amongNumbers().kind != prose }
+
+// compare reports whether two answers, each bare or worked, surely come to the
+// same, or surely do not. Of prose, often neither is sure.
+func compare(a, b string) (same, different bool) {
+	pair := []answer{conclusionOf(a), conclusionOf(b)}
+	harmonize(pair)
+	return pair[0].equals(pair[1]), pair[0].differs(pair[1])
+}
+
+// Same reports whether two answers, each bare or worked, surely come to the same.
+func Same(a, b string) bool {
+	same, _ := compare(a, b)
+	return same
 }

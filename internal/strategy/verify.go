@@ -2,11 +2,7 @@ package strategy
 
 import (
 	_ "embed"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/toby/mirror-mcp/internal/model"
 )
 
 //go:embed verify.md
@@ -31,15 +27,8 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 		return c
 	}
 
-	// Planners often ask only about the givens, so the first check also solves the question.
-	task := verifyText.get("first check")
-	var prompts []string
-	for _, question := range questions {
-		prompts = append(prompts, paragraphs(in.blind(), tagged("check", question), task))
-		task = verifyText.get("check")
-	}
 	c.Reflection = paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(questions, "\n"))
-	answers, ok := t.ask("answering the checks blind", prompts...)
+	answers, ok := t.ask("answering the checks blind", checkPrompts(in, questions)...)
 	if !ok {
 		return c
 	}
@@ -62,7 +51,7 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 	}
 	shown := paragraphs(in.sighted(in.Answer), tagged("checks", paragraphs(findings...)))
 	comparison, ok := t.askOne("comparing the checks with the draft",
-		paragraphs(defuse(shown, verdictMarker, finalMarker), in.instruct(verifyText.get("compare")), verifyText.get("format")))
+		paragraphs(defuse(shown, verdictMarker, finalMarker), agreement(in, answers[0]), in.instruct(verifyText.get("compare")), verifyText.get("format")))
 	if !ok {
 		return c
 	}
@@ -76,36 +65,32 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 	return c
 }
 
-var listPrefix = pattern(`(?i)^(?:[-*•]\s+|\(?\d+[.)]\s+|\**(?:q|question|check) ?\d*\**[:.]\**\s*)+`)
+// checkPrompts returns a blind prompt for each check.
+func checkPrompts(in Input, checks []string) (prompts []string) {
+	// Shown the problem as a question, a small model answers that and not the check.
+	background := paragraphs(tagged("context", in.Context), tagged("background", in.Question))
+	for _, check := range checks {
+		prompts = append(prompts, paragraphs(background, tagged("check", check), verifyText.get("check")))
+	}
+	// Planners often ask only about the givens, so the first check solves the problem too.
+	if endsInValue(in.Answer) {
+		prompts[0] = paragraphs(defuse(in.blind(), finalMarker), tagged("check", checks[0]), verifyText.get("solve and check"))
+	}
+	return prompts
+}
 
-// readChecks returns the plan's questions, or its list items if it has no question.
-func readChecks(plan Reply, draft string, limit int) []string {
-	text := plan.Text
-	if plan.Truncated {
-		text = text[:strings.LastIndexByte(text, '\n')+1]
+// agreement says how the blind solution compares with the draft, if that is sure.
+// Left to see it for itself, a small model often does not.
+func agreement(in Input, solution Reply) string {
+	final, ok := finalOf(solution.whole(), in.blind())
+	if !ok || !endsInValue(in.Answer) {
+		return ""
 	}
-	var questions, items []string
-	add := func(list []string, check string) []string {
-		repeated := slices.ContainsFunc(list, func(other string) bool { return questionKey(other) == questionKey(check) })
-		if len(list) == limit || repeated || questionKey(check) == "" || quotes(check, draft) { // A blind call must not see the draft.
-			return list
-		}
-		return append(list, check)
+	switch same, different := compare(final, in.Answer); {
+	case same:
+		return verifyText.get("same")
+	case different:
+		return verifyText.get("different")
 	}
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		prefix := listPrefix().FindString(line)
-		check := model.Clip(undecorate(line[len(prefix):]), 1000)
-		// What follows the last question mark is often the draft's answer to it.
-		if end := strings.LastIndexAny(check, "?？"); end >= 0 {
-			_, size := utf8.DecodeRuneInString(check[end:])
-			questions = add(questions, check[:end+size])
-		} else if prefix != "" && !strings.HasSuffix(check, ":") {
-			items = add(items, check)
-		}
-	}
-	if questions == nil {
-		return items
-	}
-	return questions
+	return ""
 }

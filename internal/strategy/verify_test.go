@@ -30,10 +30,35 @@ func TestVerifyChecksBlind(t *testing.T) {
 	})
 }
 
-func TestTheQuestionIsSolvedOnceWhateverThePlanAsks(t *testing.T) {
-	_, prompts := play(t, "verify", pens, "How many pens?\nWhat does one cost?")
-	testenv.Contains(t, prompts[1], "solve the question itself", "How many pens?")
-	testenv.Lacks(t, prompts[2], "solve the question itself")
+func TestOneCheckSolvesAProblemWhoseDraftEndsInAValue(t *testing.T) {
+	const plan = "How many pens?\nWhat does one cost?"
+	_, prompts := play(t, "verify", pens, plan)
+	testenv.Contains(t, prompts[1], "<question>", "FINAL:", "How many pens?")
+	testenv.Contains(t, prompts[2], "<background>\n"+problem)
+	testenv.Lacks(t, prompts[2], "<question>", "FINAL:")
+
+	_, prompts = play(t, "verify", strategy.Input{Question: "How do I cut costs?", Answer: "Buy pens by the box."}, plan)
+	testenv.Lacks(t, prompts[1]+prompts[2], "<question>", "FINAL:")
+}
+
+func TestTheJudgeIsToldOnlyOfASureAgreementOrDifference(t *testing.T) {
+	for solution, want := range map[string]string{
+		"FINAL: $13.00":         "same",
+		"3 * 4 = 12\nFINAL: 12": "different",
+		"FINAL: about a dozen":  "",
+		"There are 3 pens.":     "",
+		"FINAL: 1…":             "",
+		"":                      "",
+	} {
+		_, prompts := play(t, "verify", pens, "A?\nB?", solution, "FINAL: 4")
+		told := ""
+		for _, word := range []string{"same", "different"} {
+			if strings.Contains(prompts[3], word+" final answer") {
+				told += word
+			}
+		}
+		testenv.Equal(t, solution, told, want)
+	}
 }
 
 func TestPlansAreReadAsModelsWriteThem(t *testing.T) {
