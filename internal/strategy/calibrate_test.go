@@ -55,6 +55,7 @@ func TestNormalForms(t *testing.T) {
 		{"more than 5", "5"}, {"5 or 6", "5"}, {"5k", "5"}, {"1/0", "1"}, {"x2", "2"}, {"2:30", "2"}, {"9007199254740993", "9007199254740992"},
 		{`'a b'`, `'ab'`}, {`"Abc"`, `"abc"`}, {`'12'`, "12"}, {"(1, 2)", "[1, 2]"}, {`'a.'`, `'a'`}, {`['a', 'b']`, `["a', 'b"]`},
 		{"It is 17, because 3 * 4 = 12", "12"}, {"Use HTTP 2", "Avoid HTTP 2"},
+		{"FINAL: <b>x</b>", "FINAL: <b>x</i>"}, {"FINAL: </b>", "FINAL: </i>"},
 	} {
 		testenv.Equal(t, pair[0]+" is "+pair[1], strategy.Same(pair[0], pair[1]), false)
 	}
@@ -69,6 +70,8 @@ func TestFinalLinesAreReadAsModelsWriteThem(t *testing.T) {
 		"6. FINAL: There were 22 votes in favor of the new regulation.",
 		"7. FINAL: 22.",
 		"Joey is now winning by 22 points. FINAL: 22",
+		// Granite ends lines with tags that it never opened.
+		"FINAL: 22</response>", "FINAL: **22 minutes** </step_1>", "FINAL:\n22</response>", "The answer is 22.</explanation>",
 	} {
 		c, _ := play(t, "calibrate", strategy.Input{Question: "Q", Answer: "22"}, slices.Repeat([]string{reply}, 5)...)
 		testenv.Equal(t, reply, confidence(c), 1)

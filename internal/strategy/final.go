@@ -16,7 +16,8 @@ func finalOf(solution, shown string) (string, bool) {
 		return "", false
 	}
 	if m := statedAnswer().FindStringSubmatch(last); m != nil {
-		return undecorate(m[1]), undecorate(m[1]) != ""
+		value := withoutStrayTag(undecorate(m[1]))
+		return value, value != ""
 	}
 	return boxed().FindString(last), boxed().MatchString(last)
 }

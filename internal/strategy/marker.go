@@ -81,9 +81,20 @@ func (m marker) findForm(form *regexp.Regexp, text string) (marks []mark) {
 		if at[0] > 0 && strings.IndexByte(".!?", line[at[0]]) >= 0 {
 			at[0]++ // That ends the sentence before.
 		}
-		marks = append(marks, mark{value, text[:start+at[0]], following == ""})
+		marks = append(marks, mark{withoutStrayTag(value), text[:start+at[0]], following == ""})
 	}
 	return marks
+}
+
+var strayTag = pattern(`^([^<]+)</[\w-]+>$`)
+
+// withoutStrayTag drops the closing tag with which some models end a reply, as in
+// "35</response>". A value that holds any other tag may be markup, and stays whole.
+func withoutStrayTag(value string) string {
+	if m := strayTag().FindStringSubmatch(value); m != nil {
+		return undecorate(m[1])
+	}
+	return value
 }
 
 // firstLine returns the first line that says something, and what follows it.
