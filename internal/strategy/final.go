@@ -30,19 +30,19 @@ func conclusionOf(draft string) answer {
 	return parseAnswer(draft)
 }
 
-// endsInValue reports whether a draft concludes with something that can be compared without a model.
-func endsInValue(draft string) bool { return conclusionOf(draft).amongNumbers().kind != prose }
+// isValue reports whether an answer can be compared without a model.
+func (a answer) isValue() bool { return a.amongNumbers().kind != prose }
 
-// compare reports whether two answers, each bare or worked, surely come to the
-// same, or surely do not. Of prose, often neither is sure.
-func compare(a, b string) (same, different bool) {
-	pair := []answer{conclusionOf(a), conclusionOf(b)}
+// compare reports whether two answers surely come to the same, or surely do
+// not. Of prose, often neither is sure.
+func compare(a, b answer) (same, different bool) {
+	pair := []answer{a, b}
 	harmonize(pair)
 	return pair[0].equals(pair[1]), pair[0].differs(pair[1])
 }
 
 // Same reports whether two answers, each bare or worked, surely come to the same.
 func Same(a, b string) bool {
-	same, _ := compare(a, b)
+	same, _ := compare(conclusionOf(a), conclusionOf(b))
 	return same
 }

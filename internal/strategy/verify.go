@@ -28,7 +28,9 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 	}
 
 	c.Reflection = paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(questions, "\n"))
-	answers, ok := t.ask("answering the checks blind", checkPrompts(in, questions)...)
+	draft := conclusionOf(in.Answer)
+	solves := draft.isValue()
+	answers, ok := t.ask("answering the checks blind", checkPrompts(in, questions, solves)...)
 	if !ok {
 		return c
 	}
@@ -49,31 +51,51 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 	for _, step := range c.Steps {
 		c.Reflection = paragraphs(c.Reflection, step.Question+"\n"+step.Answer)
 	}
+	var afresh answer // Left empty, it neither agrees nor differs.
+	if final, ok := finalOf(answers[0].whole(), in.blind()); ok && solves {
+		afresh = conclusionOf(final)
+	}
 	shown := paragraphs(in.sighted(in.Answer), tagged("checks", paragraphs(findings...)))
 	comparison, ok := t.askOne("comparing the checks with the draft",
-		paragraphs(defuse(shown, verdictMarker, finalMarker), agreement(in, answers[0]), in.instruct(verifyText.get("compare")), verifyText.get("format")))
+		paragraphs(defuse(shown, verdictMarker, finalMarker), agreement(afresh, draft), in.instruct(verifyText.get("compare")), verifyText.get("format")))
 	if !ok {
 		return c
 	}
 	c.Verdict = c.readVerdict(comparison, shown)
 	c.Reflection = paragraphs(c.Verdict.sentence(), unlabelled(comparison.Text))
+	if _, different := compare(afresh, draft); different && c.Verdict == Holds {
+		c.warn("the model judged that the draft holds, but solving blind, it reached another answer; see the first step")
+	}
 	// The checks' findings are the model's own, so it may well repeat their FINAL.
-	final, ok := finalMarker.read(comparison.whole(), in.sighted(in.Answer))
-	if ok && c.Verdict == Flawed && !isNone(final.value) && !Same(final.value, in.Answer) {
-		c.RevisedAnswer = final.value
+	if final, ok := finalMarker.read(comparison.whole(), in.sighted(in.Answer)); ok && c.Verdict == Flawed {
+		c.offerRevision(final.value, draft, afresh)
 	}
 	return c
 }
 
+// offerRevision gives the judge's answer as the revision, unless it is the
+// draft's or the blind solution contradicts it: such a revision is mostly wrong.
+func (c *Conclusion) offerRevision(final string, draft, afresh answer) {
+	revision := conclusionOf(final)
+	if same, _ := compare(revision, draft); same || isNone(final) {
+		return
+	}
+	if _, different := compare(revision, afresh); different {
+		c.warn("there is no revised_answer because the model's correction differs from its own blind solution; trust neither")
+		return
+	}
+	c.RevisedAnswer = final
+}
+
 // checkPrompts returns a blind prompt for each check.
-func checkPrompts(in Input, checks []string) (prompts []string) {
+func checkPrompts(in Input, checks []string, firstSolves bool) (prompts []string) {
 	// Shown the problem as a question, a small model answers that and not the check.
 	background := paragraphs(tagged("context", in.Context), tagged("background", in.Question))
 	for _, check := range checks {
 		prompts = append(prompts, paragraphs(background, tagged("check", check), verifyText.get("check")))
 	}
 	// Planners often ask only about the givens, so the first check solves the problem too.
-	if endsInValue(in.Answer) {
+	if firstSolves {
 		prompts[0] = paragraphs(defuse(in.blind(), finalMarker), tagged("check", checks[0]), verifyText.get("solve and check"))
 	}
 	return prompts
@@ -81,12 +103,8 @@ func checkPrompts(in Input, checks []string) (prompts []string) {
 
 // agreement says how the blind solution compares with the draft, if that is sure.
 // Left to see it for itself, a small model often does not.
-func agreement(in Input, solution Reply) string {
-	final, ok := finalOf(solution.whole(), in.blind())
-	if !ok || !endsInValue(in.Answer) {
-		return ""
-	}
-	switch same, different := compare(final, in.Answer); {
+func agreement(afresh, draft answer) string {
+	switch same, different := compare(afresh, draft); {
 	case same:
 		return verifyText.get("same")
 	case different:

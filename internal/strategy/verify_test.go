@@ -61,6 +61,22 @@ func TestTheJudgeIsToldOnlyOfASureAgreementOrDifference(t *testing.T) {
 	}
 }
 
+func TestAJudgeThatContradictsTheBlindSolutionIsNotTakenOnTrust(t *testing.T) {
+	for _, c := range []struct{ solution, verdict, final, revised, warning string }{
+		{"FINAL: $12", "flawed", "12", "12", ""},
+		{"FINAL: 12</response>", "flawed", "20", "", "no revised_answer"},
+		{"FINAL: 13", "flawed", "20", "", "no revised_answer"},
+		{"I cannot tell.", "flawed", "20", "20", ""},
+		{"FINAL: 12", "holds", "13", "", "another answer"},
+		{"FINAL: 13", "holds", "13", "", ""},
+	} {
+		got, _ := play(t, "verify", pens, "A?", c.solution, "FINAL: "+c.final+"\nVERDICT: "+c.verdict)
+		testenv.Equal(t, c.solution+", then "+c.final,
+			[3]any{string(got.Verdict), got.RevisedAnswer, warnings(got) != ""}, [3]any{c.verdict, c.revised, c.warning != ""})
+		testenv.Contains(t, warnings(got), c.warning)
+	}
+}
+
 func TestPlansAreReadAsModelsWriteThem(t *testing.T) {
 	for plan, want := range map[string]string{
 		"Here are my checks:\n1. A?\n2) B?\n- C?\n4. D?": "A?|B?|C?",
