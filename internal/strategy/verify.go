@@ -51,7 +51,7 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 	for _, step := range c.Steps {
 		c.Reflection = paragraphs(c.Reflection, step.Question+"\n"+step.Answer)
 	}
-	var afresh answer // Left empty, it neither agrees nor differs.
+	var afresh answer // Left empty, it differs from nothing.
 	if final, ok := finalOf(answers[0].whole(), in.blind()); ok && solves {
 		afresh = conclusionOf(final)
 	}
@@ -82,6 +82,7 @@ func (c *Conclusion) offerRevision(final string, draft, afresh answer) {
 	}
 	if _, different := compare(revision, afresh); different {
 		c.warn("there is no revised_answer because the model's correction differs from its own blind solution; trust neither")
+		c.Reflection = paragraphs(c.Reflection, "That correction is in doubt: solving blind, the model reached another answer.")
 		return
 	}
 	c.RevisedAnswer = final
@@ -105,7 +106,7 @@ func checkPrompts(in Input, checks []string, firstSolves bool) (prompts []string
 // Left to see it for itself, a small model often does not.
 func agreement(afresh, draft answer) string {
 	switch same, different := compare(afresh, draft); {
-	case same:
+	case same && afresh.text != "":
 		return verifyText.get("same")
 	case different:
 		return verifyText.get("different")

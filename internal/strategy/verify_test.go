@@ -59,6 +59,8 @@ func TestTheJudgeIsToldOnlyOfASureAgreementOrDifference(t *testing.T) {
 		}
 		testenv.Equal(t, solution, told, want)
 	}
+	_, prompts := play(t, "verify", strategy.Input{Question: "What does f() return?", Answer: `""`}, "A?", "I cannot tell.")
+	testenv.Lacks(t, prompts[2], "Solved afresh")
 }
 
 func TestAJudgeThatContradictsTheBlindSolutionIsNotTakenOnTrust(t *testing.T) {
@@ -74,6 +76,7 @@ func TestAJudgeThatContradictsTheBlindSolutionIsNotTakenOnTrust(t *testing.T) {
 		testenv.Equal(t, c.solution+", then "+c.final,
 			[3]any{string(got.Verdict), got.RevisedAnswer, warnings(got) != ""}, [3]any{c.verdict, c.revised, c.warning != ""})
 		testenv.Contains(t, warnings(got), c.warning)
+		testenv.Equal(t, "doubt in the reflection", strings.Contains(got.Reflection, "in doubt"), c.warning == "no revised_answer")
 	}
 }
 
