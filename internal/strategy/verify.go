@@ -52,18 +52,20 @@ func runVerify(in Input, t *transcript) (c Conclusion) {
 		c.Reflection = paragraphs(c.Reflection, step.Question+"\n"+step.Answer)
 	}
 	var afresh answer // Left empty, it differs from nothing.
+	var agrees, disagrees bool
 	if final, ok := finalOf(answers[0].whole(), in.blind()); ok && solves {
 		afresh = conclusionOf(final)
+		agrees, disagrees = compare(afresh, draft)
 	}
 	shown := paragraphs(in.sighted(in.Answer), tagged("checks", paragraphs(findings...)))
 	comparison, ok := t.askOne("comparing the checks with the draft",
-		paragraphs(defuse(shown, verdictMarker, finalMarker), agreement(afresh, draft), in.instruct(verifyText.get("compare")), verifyText.get("format")))
+		paragraphs(defuse(shown, verdictMarker, finalMarker), agreement(agrees, disagrees), in.instruct(verifyText.get("compare")), verifyText.get("format")))
 	if !ok {
 		return c
 	}
 	c.Verdict = c.readVerdict(comparison, shown)
 	c.Reflection = paragraphs(c.Verdict.sentence(), unlabelled(comparison.Text))
-	if _, different := compare(afresh, draft); different && c.Verdict == Holds {
+	if disagrees && c.Verdict == Holds {
 		c.warn("the model judged that the draft holds, but solving blind, it reached another answer; see the first step")
 	}
 	// The checks' findings are the model's own, so it may well repeat their FINAL.
@@ -104,9 +106,9 @@ func checkPrompts(in Input, checks []string, firstSolves bool) (prompts []string
 
 // agreement says how the blind solution compares with the draft, if that is sure.
 // Left to see it for itself, a small model often does not.
-func agreement(afresh, draft answer) string {
-	switch same, different := compare(afresh, draft); {
-	case same && afresh.text != "":
+func agreement(same, different bool) string {
+	switch {
+	case same:
 		return verifyText.get("same")
 	case different:
 		return verifyText.get("different")
