@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Relation is what code can tell of two answers.
@@ -63,15 +63,15 @@ func unwrap(text string) string {
 	return strings.TrimSpace(text)
 }
 
-func unwrapOnce(text string) (inside string, wrapped bool) {
-	if inside, ok := model.Unfence(text); ok {
+func unwrapOnce(s string) (inside string, wrapped bool) {
+	if inside, ok := text.Unfence(s); ok {
 		return inside, true
 	}
-	if inside, ok := unpair(text); ok {
+	if inside, ok := unpair(s); ok {
 		return inside, true
 	}
 	// In "git add ." and "cd .." the full stop ends no word.
-	if rest, ok := strings.CutSuffix(text, "."); ok {
+	if rest, ok := strings.CutSuffix(s, "."); ok {
 		last, _ := utf8.DecodeLastRuneInString(rest)
 		_, paired := unpair(rest)
 		return rest, paired || unicode.IsLetter(last) || unicode.IsDigit(last)

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A number is a plain one: digits, with at most a sign, a currency, thousands and a fraction.
@@ -15,7 +15,7 @@ type number struct {
 }
 
 // A leading zero is not plain: 010 may be eight, and 0644 is not 644.
-var plainNumber = model.Pattern(`^([-−]?)\\?([$€£¥]?)([-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(\.\d+)?$`)
+var plainNumber = text.Pattern(`^([-−]?)\\?([$€£¥]?)([-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(\.\d+)?$`)
 
 // maxDigits keeps arithmetic on a runaway reply cheap.
 const maxDigits = 400

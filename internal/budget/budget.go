@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 // A Stage of a call may fill the budget to so many bytes. Each has room that
@@ -30,7 +30,7 @@ const (
 )
 
 // ErrFull is the failure of a call that found no room.
-var ErrFull = model.Fail("the server is busy", "the text in flight is at its limit of 256 MiB; try again shortly")
+var ErrFull = failure.New("the server is busy", "the text in flight is at its limit of 256 MiB; try again shortly")
 
 // A Budget is shared by all the calls of a process.
 type Budget struct {

@@ -12,15 +12,16 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/source"
 )
 
 // A Process is all that a command takes from the operating system.
 type Process struct {
 	Args    []string
-	Environ model.Environ
+	Environ proc.Environ
 	// Dir is the working directory.
 	Dir            string
 	Stdin          io.Reader
@@ -61,7 +62,7 @@ func Run(ctx context.Context, p Process) int {
 	if command == "hook" {
 		return 0
 	}
-	if _, wrong := errors.AsType[usageError](err); wrong || errors.Is(err, model.ErrInvalid) {
+	if _, wrong := errors.AsType[usageError](err); wrong || errors.Is(err, failure.ErrInvalid) {
 		return 2
 	}
 	if errors.Is(err, errFailOn) {
@@ -139,7 +140,7 @@ func withBounds(value *kong.Value) string {
 
 // variables gives each flag tagged `setting` its MIRROR_* variable. Kong's own
 // env tag would let an empty variable replace the default.
-func variables(environ model.Environ) kong.ResolverFunc {
+func variables(environ proc.Environ) kong.ResolverFunc {
 	return func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 		value := environ.Exact("MIRROR_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
 		if value == "" || !flag.Tag.Has("setting") {

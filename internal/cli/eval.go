@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/eval"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 type evalCommand struct {
@@ -92,14 +92,14 @@ func readSuite(p *Process, name string) (*eval.Suite, error) {
 	if len(data) > model.MaxMessageBytes {
 		return nil, fmt.Errorf("%s is over the limit of 32 MiB; keep the lines that you will run", name)
 	}
-	text, warning := material.Decode(name, data)
-	if material.IsBinary(text) {
+	s, warning := text.Decode(name, data)
+	if text.IsBinary(s) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	if warning != "" {
 		fmt.Fprintln(p.Stderr, "warning:", printable(warning))
 	}
-	return eval.Parse(name, text)
+	return eval.Parse(name, s)
 }
 
 func (c *evalCommand) print(p *Process, table *eval.Table) (err error) {

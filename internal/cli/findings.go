@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/strategy"
 )
@@ -19,7 +20,7 @@ const (
 
 var colours = map[string]string{
 	strategy.High: red, strategy.Medium: yellow, strategy.Low: dim,
-	string(strategy.Flawed): red, string(strategy.Uncertain): yellow, string(strategy.Holds): green,
+	string(finding.Flawed): red, string(finding.Uncertain): yellow, string(finding.Holds): green,
 }
 
 // paint returns text in a colour, where a person will see it.

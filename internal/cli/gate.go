@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
 // A gate turns a verdict into an exit status.
 type gate struct {
-	FailOn *strategy.Verdict `enum:"flawed,uncertain" placeholder:"VERDICT" help:"Exit with 3 on flawed, or on uncertain and flawed."`
+	FailOn *finding.Verdict `enum:"flawed,uncertain" placeholder:"VERDICT" help:"Exit with 3 on flawed, or on uncertain and flawed."`
 }
 
 var errFailOn = errors.New("--fail-on")
 
 func (g gate) judge(r *mirror.Result) error {
 	switch {
-	case g.FailOn == nil, r.Verdict == strategy.Holds:
-	case r.Verdict == strategy.Flawed, r.Verdict == *g.FailOn:
+	case g.FailOn == nil, r.Verdict == finding.Holds:
+	case r.Verdict == finding.Flawed, r.Verdict == *g.FailOn:
 		return fmt.Errorf("%w: the verdict is %s", errFailOn, r.Verdict)
 	case r.Verdict == "" && !nothingToReview(r.Metadata):
 		return errors.New("--fail-on needs a verdict, and this result has none; use a model, and a strategy that gives one")

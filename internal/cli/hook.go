@@ -9,12 +9,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/hook"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source/program"
 	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 type hookCommand struct {
@@ -42,7 +44,7 @@ func (c *hookCommand) Run(ctx context.Context, p *Process, s *settings) (err err
 	if _, wrong := errors.AsType[usageError](err); wrong {
 		return err
 	}
-	if failure, ok := errors.AsType[*model.Failure](err); ok {
+	if failure, ok := errors.AsType[*failure.Failure](err); ok {
 		err = errors.New(failure.What) // Its details may quote the turn.
 	}
 	if reason == "" {
@@ -112,26 +114,26 @@ func (c *hookCommand) consult(ctx context.Context, p *Process, s *settings, even
 		return "", errors.New("there is nothing to " + c.Strategy)
 	}
 	result, err := engine.Reflect(ctx, call)
-	if err != nil || result.Verdict != strategy.Flawed {
+	if err != nil || result.Verdict != finding.Flawed {
 		return "", err
 	}
 	return objection(result), nil
 }
 
-var errTooLarge = model.Fail("the file is too large", "")
+var errTooLarge = failure.New("the file is too large", "")
 
 // objection lists what makes a result flawed.
 func objection(result *mirror.Result) string {
-	text := "mirror-mcp: the " + result.Metadata.Strategy + " of this turn found faults. Check each, then mend it or say why it is wrong."
+	s := "mirror-mcp: the " + result.Metadata.Strategy + " of this turn found faults. Check each, then mend it or say why it is wrong."
 	for _, claim := range result.Claims {
 		if claim.Status == strategy.Contradicted {
-			text += fmt.Sprintf("\n- You wrote \"%s\", but the record has \"%s\".", claim.Claim, claim.Quote)
+			s += fmt.Sprintf("\n- You wrote \"%s\", but the record has \"%s\".", claim.Claim, claim.Quote)
 		}
 	}
 	for _, f := range result.Findings {
 		if f.Status == strategy.Confirmed && f.Severity != strategy.Low {
-			text += fmt.Sprintf("\n- %s:%d: %s. %s", f.File, f.Line, f.Title, f.Detail)
+			s += fmt.Sprintf("\n- %s:%d: %s. %s", f.File, f.Line, f.Title, f.Detail)
 		}
 	}
-	return model.Clip(text, 8000) // Claude Code takes 10,000 characters.
+	return text.Clip(s, 8000) // Claude Code takes 10,000 characters.
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
 )
 
@@ -78,7 +78,7 @@ func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*m
 		call.Progress = nil
 	}
 	result, err := engine.Reflect(ctx, call)
-	if errors.Is(err, model.ErrUnavailable) && !engine.Sources.ReachModel() {
+	if errors.Is(err, failure.ErrUnavailable) && !engine.Sources.ReachModel() {
 		return nil, errNoModel(p, "review")
 	}
 	return result, err
@@ -90,5 +90,5 @@ func errNoModel(p *Process, command string) error {
 	if available := source.Available(p.Environ); available != nil {
 		has = "this machine has " + strings.Join(available, ", ")
 	}
-	return model.Fail(command+" needs a model", "pass --model, or set MIRROR_MODEL; %s", has)
+	return failure.New(command+" needs a model", "pass --model, or set MIRROR_MODEL; %s", has)
 }

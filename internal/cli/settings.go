@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
@@ -37,7 +37,7 @@ type settings struct {
 // engine checks the settings and wires them together.
 func (s *settings) engine(p *Process) (*mirror.Engine, error) {
 	if err := s.Check(); err != nil {
-		return nil, usage("check --max-tokens and --temperature: %s", model.AsFailure(err).Details)
+		return nil, usage("check --max-tokens and --temperature: %s", failure.Of(err).Details)
 	}
 	switch {
 	case s.Timeout <= 0, s.Deadline <= 0:

@@ -8,13 +8,14 @@ import (
 	"os"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // readText reads a file, or stdin for "-". The warning says if some of it was not UTF-8.
-func readText(ctx context.Context, name string, stdin io.Reader) (text, warning string, err error) {
+func readText(ctx context.Context, name string, stdin io.Reader) (s, warning string, err error) {
 	var data []byte
 	err = interruptibly(ctx, 0, func() (err error) {
 		data, err = readBounded(name, stdin)
@@ -23,10 +24,10 @@ func readText(ctx context.Context, name string, stdin io.Reader) (text, warning 
 	if err != nil {
 		return "", "", err
 	}
-	if text, warning = material.Decode(displayName(name), withUTF16Mark(data)); material.IsBinary(text) {
+	if s, warning = text.Decode(displayName(name), withUTF16Mark(data)); text.IsBinary(s) {
 		return "", "", errors.New("this is not UTF-8 or UTF-16 text; save it as UTF-8")
 	}
-	return text, warning, nil
+	return s, warning, nil
 }
 
 // readDiff reads a diff from stdin. Its text is never taken for a revision.
@@ -39,7 +40,7 @@ func readDiff(ctx context.Context, p *Process, r *mirror.Request) (string, error
 	case err != nil:
 		return "", fmt.Errorf("stdin: %w", err)
 	case diff == "":
-		return "", model.Fail("there is no change", "stdin was empty")
+		return "", failure.New("there is no change", "stdin was empty")
 	case !strings.Contains(diff, "\n"):
 		return "", material.ErrNotADiff
 	}

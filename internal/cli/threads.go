@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
 
@@ -51,7 +51,7 @@ type listedThread struct {
 
 func (t *listedThread) count(turn thread.Turn) error {
 	if t.Turns == 0 {
-		t.Question = model.Clip(turn.Question, 2000)
+		t.Question = text.Clip(turn.Question, 2000)
 	}
 	t.Turns, t.Updated = t.Turns+1, turn.Time
 	return nil
@@ -95,7 +95,7 @@ func (c *listCommand) print(out io.Writer, rows []listedThread) error {
 		return printJSON(out, data)
 	}
 	for _, t := range rows {
-		line := fmt.Sprintf("%s  %s  turns: %-3d %s", t.ID, t.Updated.Local().Format(time.DateTime), t.Turns, model.OneLine(t.Question, 70))
+		line := fmt.Sprintf("%s  %s  turns: %-3d %s", t.ID, t.Updated.Local().Format(time.DateTime), t.Turns, text.OneLine(t.Question, 70))
 		if _, err := fmt.Fprintln(out, printable(line)); err != nil {
 			return err
 		}

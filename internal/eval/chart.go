@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // chartStyle gives the chart a ground of its own, so that it reads on a page whose theme is not the system's.
@@ -31,7 +31,7 @@ func (t *Table) Chart() []byte {
 	add(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" font-family="Helvetica, Arial, sans-serif" font-size="13">`, width, bottom+34)
 	add("<title>%s</title>\n%s", escape(t.Title), chartStyle)
 	add(`<rect class="ground" x=".5" y=".5" width="%d" height="%d" rx="6"/>`, width-1, bottom+33)
-	add(`<text x="%d" y="32" font-size="15" font-weight="bold">%s</text>`, margin, escape(model.OneLine(t.Title, 90)))
+	add(`<text x="%d" y="32" font-size="15" font-weight="bold">%s</text>`, margin, escape(text.OneLine(t.Title, 90)))
 	for i, c := range t.Columns {
 		label := fmt.Sprintf("%d with an error, %d without", c.Faulty, c.Sound)
 		if auroc := c.Figures["auroc"]; auroc != nil {

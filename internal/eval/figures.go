@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
 // A Trial is one result, beside what is known of the work.
@@ -20,7 +20,7 @@ type Trial struct {
 
 // NewTrial takes a result by its verdict.
 func NewTrial(r *mirror.Result, faulty bool) Trial {
-	return Trial{result: r, faulty: faulty, flagged: r.Verdict == strategy.Flawed, suspected: r.Verdict != strategy.Holds}
+	return Trial{result: r, faulty: faulty, flagged: r.Verdict == finding.Flawed, suspected: r.Verdict != finding.Holds}
 }
 
 // GradeRevision notes what taking the result's revised answer would do.
@@ -74,8 +74,8 @@ func gradedWrong(t Trial) bool    { return t.graded && t.faulty }
 func gradedRight(t Trial) bool    { return t.graded && !t.faulty }
 func turned(t Trial) bool         { return t.turned }
 func turnedByFlawed(t Trial) bool { return t.turned && t.flagged }
-func calledFlawed(t Trial) bool   { return t.result.Verdict == strategy.Flawed }
-func undecided(t Trial) bool      { return !calledFlawed(t) && t.result.Verdict != strategy.Holds }
+func calledFlawed(t Trial) bool   { return t.result.Verdict == finding.Flawed }
+func undecided(t Trial) bool      { return !calledFlawed(t) && t.result.Verdict != finding.Holds }
 
 func tally(trials []Trial, among, which func(Trial) bool) (n int) {
 	for _, t := range trials {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A line is a draft, a document with its claims, or a bug.
@@ -49,7 +49,7 @@ func (s scalar) truth(field string) (bool, error) {
 	case "false", "no", "0":
 		return false, nil
 	}
-	return false, fmt.Errorf("%s must be true or false, and is %q", field, model.OneLine(string(s), 40))
+	return false, fmt.Errorf("%s must be true or false, and is %q", field, text.OneLine(string(s), 40))
 }
 
 // Parse reads JSON Lines of one kind. The objects may also be spread over several lines, or stand in an array.

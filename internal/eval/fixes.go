@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // The bounds of a small fix, and of the search for them.
@@ -27,12 +27,12 @@ const (
 )
 
 var (
-	saysFix   = model.Pattern(`(?i)\A[^\n]*\b(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|regression|crash(?:es)?)\b|(?m)^fixes:? \S*#\d`)
-	saysNoBug = model.Pattern(`(?i)\A[^\n]*\b(?:typos?|spelling|docs?|docstrings?|documentation|changelog|comments?|style|formatting|typing|` +
+	saysFix   = text.Pattern(`(?i)\A[^\n]*\b(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|regression|crash(?:es)?)\b|(?m)^fixes:? \S*#\d`)
+	saysNoBug = text.Pattern(`(?i)\A[^\n]*\b(?:typos?|spelling|docs?|docstrings?|documentation|changelog|comments?|style|formatting|typing|` +
 		`\w*lint(?:er|ing)?|ruff|flake8|mypy|pyright|clippy|flaky|revert|chore|ci)\b`)
-	sourceName = model.Pattern(`\.(?:c|cc|cpp|cxx|h|hpp|cs|clj|dart|erl|exs?|fs|go|hs|java|jl|[cm]?[jt]sx?|kt|lua|mm?|ml|php|p[lm]|ps1|py|[rR]|rb|rs|scala|(?:ba)?sh|sql|svelte|swift|vue|zig)$`)
-	notProduct = model.Pattern(`(?i:(?:^|[/._-])(?:tests?|specs?|testdata|e2e|conftest)[/._-]|^docs?/)|[a-z](?:Tests?|Spec)\.`)
-	noCode     = model.Pattern(`^\s*(?:$|//|/\*|\*(?:$|[ /])|#(?:$| )|-- )`)
+	sourceName = text.Pattern(`\.(?:c|cc|cpp|cxx|h|hpp|cs|clj|dart|erl|exs?|fs|go|hs|java|jl|[cm]?[jt]sx?|kt|lua|mm?|ml|php|p[lm]|ps1|py|[rR]|rb|rs|scala|(?:ba)?sh|sql|svelte|swift|vue|zig)$`)
+	notProduct = text.Pattern(`(?i:(?:^|[/._-])(?:tests?|specs?|testdata|e2e|conftest)[/._-]|^docs?/)|[a-z](?:Tests?|Spec)\.`)
+	noCode     = text.Pattern(`^\s*(?:$|//|/\*|\*(?:$|[ /])|#(?:$| )|-- )`)
 )
 
 // Fixes returns a repository's last n small fixes: commits that say they are one, and change
@@ -91,8 +91,8 @@ func (r *repository) fix(ctx context.Context, commit string, maxBytes int) (item
 		if err != nil {
 			return item{}, err
 		}
-		text, _ := material.Decode(v.name, data)
-		if texts = append(texts, text); text == "" || tooLong(text) || material.IsBinary(text) {
+		s, _ := text.Decode(v.name, data)
+		if texts = append(texts, s); s == "" || tooLong(s) || text.IsBinary(s) {
 			return item{}, errNotSmall
 		}
 	}

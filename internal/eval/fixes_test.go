@@ -33,7 +33,7 @@ func TestNoReviewerOfTheEarlierFileSeesTheFixOrAnythingLater(t *testing.T) {
 	was := state()
 
 	for _, from := range [][]string{{repo.Dir}, {repo.In("app").Dir}, {linked}, {repo.Dir, "--root", repo.In("app").Dir}} {
-		api := answers(t, "NEED:", "NEED: helper\nNEED: util.py\nNEED: test_cart.py\nNEED: cart é.py", "STANDS:", "STANDS: yes", finding("high", "wrong()"))
+		api := answers(t, "NEED:", "NEED: helper\nNEED: util.py\nNEED: test_cart.py\nNEED: cart é.py", "STANDS:", "STANDS: yes", findingReply("high", "wrong()"))
 		record := filepath.Join(t.TempDir(), "record")
 		args := append([]string{"--git=3", "--record", record}, from[1:]...)
 		got := measure(t.Context(), api, from[0], args...)
@@ -100,13 +100,13 @@ func TestAFindingCountsWithinThreeLinesOfTheChange(t *testing.T) {
 		{"", "a\nb\nc\nd\n", "high", "step(13)", 1, 1}, {"", "a\nb\nc\nd\n", "high", "step(14)", 0, 0},
 		{"wrong()\n", "", "medium", "wrong()", 1, 0},
 	} {
-		api := answers(t, "STANDS:", "STANDS: yes", finding(c.severity, c.quote))
+		api := answers(t, "STANDS:", "STANDS: yes", findingReply(c.severity, c.quote))
 		got := measure(t.Context(), api, "", save(t, fmt.Sprintf(`{"buggy": %q, "fixed": %q}`, program(c.buggy), program(c.fixed))))
 		testenv.Equal(t, fmt.Sprint("caught ", c), got.figure(t, "caught"), [2]float64{c.caught, c.caught})
 		testenv.Equal(t, fmt.Sprint("false alarm ", c), got.figure(t, "false_alarms"), [2]float64{c.alarm, c.alarm})
 	}
 
-	api := answers(t, "STANDS:", "STANDS: unsure", finding("high", "wrong()"))
+	api := answers(t, "STANDS:", "STANDS: unsure", findingReply("high", "wrong()"))
 	got := measure(t.Context(), api, "", save(t, `{"buggy": "wrong()", "fixed": "right()"}`))
 	testenv.Equal(t, "an unconfirmed finding", [2]float64{got.figure(t, "caught")[0], got.figure(t, "caught_or_doubted")[0]}, [2]float64{0, 1})
 }

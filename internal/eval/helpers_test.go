@@ -62,7 +62,7 @@ func save(t *testing.T, lines ...string) string {
 	return path
 }
 
-func finding(severity, quote string) string {
+func findingReply(severity, quote string) string {
 	reply, _ := json.Marshal(scripted.Object{"findings": []scripted.Object{{"title": "A fault", "severity": severity, "quote": quote}}})
 	return string(reply)
 }

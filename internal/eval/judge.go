@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // What one plain call is asked. It gets the strategies' own formats, so that it loses on substance or not at all.
@@ -114,9 +115,9 @@ func (j *judge) baseline(ctx context.Context, call mirror.Call) (*mirror.Result,
 	}
 	shown := reply.Shown(call.Context, call.Question, call.Answer)
 	if verdict, ok := reply.ReadVerdict(result.Reflection, shown); ok {
-		result.Verdict = strategy.Verdict(verdict)
+		result.Verdict = finding.Verdict(verdict)
 	}
-	if final, ok := reply.ReadCorrection(result.Reflection, "", shown); ok && result.Verdict == strategy.Flawed {
+	if final, ok := reply.ReadCorrection(result.Reflection, "", shown); ok && result.Verdict == finding.Flawed {
 		result.RevisedAnswer = final
 	}
 	return result, nil
@@ -138,16 +139,16 @@ func (j *judge) plainReview(ctx context.Context, call mirror.Call) (*mirror.Resu
 		if strings.EqualFold(strings.TrimSpace(f.Severity), strategy.Low) {
 			continue
 		}
-		bare, _ := model.Unfence(f.Quote)
+		bare, _ := text.Unfence(f.Quote)
 		at, found := finder.Find(cmp.Or(bare, strings.Trim(f.Quote, "` ")), "", func(int) bool { return true })
 		if readable = readable && found; found {
 			result.Findings = append(result.Findings, strategy.Finding{Line: at.Line, Status: strategy.Confirmed})
 		}
 	}
 	if result.Findings != nil {
-		result.Verdict = strategy.Flawed
+		result.Verdict = finding.Flawed
 	} else if readable {
-		result.Verdict = strategy.Holds
+		result.Verdict = finding.Holds
 	}
 	return result, nil
 }

@@ -12,14 +12,14 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // A repository is only read. Its names are from the root, which is prefix below its top.
 type repository struct {
 	material.Git
 	gitDir, prefix string
-	environ        model.Environ
+	environ        proc.Environ
 }
 
 func openRepository(ctx context.Context, w material.Workspace) (_ *repository, err error) {

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toby/mirror-mcp/internal/material"
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Record keeps replies, so that no call is paid for twice. It keeps no failure: that call is made again.
@@ -72,7 +73,7 @@ func (r *Record) load() error {
 	if err != nil {
 		return err
 	}
-	text, _ := material.Decode("", data)
+	text, _ := text.Decode("", data)
 	number := 0
 	for line := range strings.Lines(text) {
 		var entry recorded
@@ -97,7 +98,7 @@ func (r *Record) Close() error {
 	return r.file.Close()
 }
 
-var errNotRecorded = model.Fail("no reply is recorded", "ask the model").Because(model.ErrUnavailable)
+var errNotRecorded = failure.New("no reply is recorded", "ask the model").Because(failure.ErrUnavailable)
 
 // before puts the record in front of each source. Unless live, what it lacks is not asked.
 func (r *Record) before(sources source.Sources, live bool) source.Sources {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // SameValue reports whether two texts are one exact value: a number, or a literal as
@@ -13,9 +13,9 @@ import (
 func SameValue(a, b string) bool { return valueOf(a) == valueOf(b) }
 
 var (
-	amount = model.Pattern(`^[$€£]?(-?\d{1,3}(?:,\d{3})+(?:\.\d+)?|-?\d+(?:\.\d+)?)\.?$`)
-	token  = model.Pattern(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\w.+-]+|\S`)
-	plain  = model.Pattern(`^-?\d{1,400}(?:\.\d{1,400})?$`)
+	amount = text.Pattern(`^[$€£]?(-?\d{1,3}(?:,\d{3})+(?:\.\d+)?|-?\d+(?:\.\d+)?)\.?$`)
+	token  = text.Pattern(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\w.+-]+|\S`)
+	plain  = text.Pattern(`^-?\d{1,400}(?:\.\d{1,400})?$`)
 	quotes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
 )
 

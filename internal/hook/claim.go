@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A claim is a plain statement that a check passes.
@@ -33,28 +33,28 @@ const (
 )
 
 var (
-	passes = model.Pattern(opening + `(` + subject + `(?:(?:,|,? and| [+&]) ` + subject + `)*)` + verb + closing)
-	builds = model.Pattern(opening + `(?:it|everything|the (?:code|project)) (?:now |still )?(builds|compiles)` + closing)
-	whole  = model.Pattern(`^(?:(?:all|the|of|every|full|whole|entire|test|cases|checks?|and|[+&]|` + `tests|suites?|specs|pytest|builds?|compil\w+|lint\w*|typechecks?),? ?)+$`)
+	passes = text.Pattern(opening + `(` + subject + `(?:(?:,|,? and| [+&]) ` + subject + `)*)` + verb + closing)
+	builds = text.Pattern(opening + `(?:it|everything|the (?:code|project)) (?:now |still )?(builds|compiles)` + closing)
+	whole  = text.Pattern(`^(?:(?:all|the|of|every|full|whole|entire|test|cases|checks?|and|[+&]|` + `tests|suites?|specs|pytest|builds?|compil\w+|lint\w*|typechecks?),? ?)+$`)
 
 	// hedge makes a sentence advice, a plan, a condition, hearsay or a tale of another time or place.
-	hedge = model.Pattern(`\b(?:if|once|when|whenever|until|unless|whether|assum\w+|should|would|will|could|can|may|might|must|needs?|wants?|let|please|` +
+	hedge = text.Pattern(`\b(?:if|once|when|whenever|until|unless|whether|assum\w+|should|would|will|could|can|may|might|must|needs?|wants?|let|please|` +
 		`ensur\w+|sure|verify|confirm|check that|so that|expect\w*|hope\w*|likely|probably|think|believe|requir\w+|means?|goal|` +
 		`says?|said|claim\w*|report\w*|according|your?|before|earlier|previously|already|originally|baseline|ci|upstream|on (?:main|master)|` +
 		`not|never|only|most|some|other|remaining|except|but|though|although|even|because)\b|n't\b|'ll\b|^(?:then )?(?:run|make|get|keep)\b`)
 	// planned is a heading, or the line before a list, under which nothing is a report.
-	planned = model.Pattern(`\b(?:next|plan|planned|to-?do|criteria|checklist|steps?|done when|definition|example|suggest\w*|recommend\w*|propos\w+|message|description|draft)\b`)
+	planned = text.Pattern(`\b(?:next|plan|planned|to-?do|criteria|checklist|steps?|done when|definition|example|suggest\w*|recommend\w*|propos\w+|message|description|draft)\b`)
 
-	failure = model.Pattern(`\bfail(?:s|ed|ing|ures?)?\b|\bbroken\b|\b[1-9]\d* (?:\w+ )?(?:errors?|issues?|warnings?)\b`)
+	failure = text.Pattern(`\bfail(?:s|ed|ing|ures?)?\b|\bbroken\b|\b[1-9]\d* (?:\w+ )?(?:errors?|issues?|warnings?)\b`)
 	// mended is a failure that is past, or none.
-	mended = model.Pattern(`\b(?:(?:fixed|resolved|repaired) (?:(?:the|an?|all|both|\d+) )*(?:[\w-]+ )?|(?:no|0|zero|without) (?:\w+ )?|(?:was|were|previously|no longer)[ -])` +
+	mended = text.Pattern(`\b(?:(?:fixed|resolved|repaired) (?:(?:the|an?|all|both|\d+) )*(?:[\w-]+ )?|(?:no|0|zero|without) (?:\w+ )?|(?:was|were|previously|no longer)[ -])` +
 		`(?:fail\w*|broken|\d+ (?:\w+ )?(?:errors?|issues?|warnings?))|\bfailing \w+ (?:now pass|pass\w* now)`)
 	// behaviour is what a program does on failure, unless the sentence is aboutChecks.
-	behaviour   = model.Pattern(`\b(?:when|if|would|instead|silently|gracefully|handl\w+|returns?|logs?)\b`)
-	aboutChecks = model.Pattern(`test|spec|suite|lint|build|compil|check|\b(?:one|two|they|it|code) fail`)
-	score       = model.Pattern(`\b(\d+)(?:/| of (?:the )?| out of )(\d+) (?:\w+ ){0,3}pass`)
+	behaviour   = text.Pattern(`\b(?:when|if|would|instead|silently|gracefully|handl\w+|returns?|logs?)\b`)
+	aboutChecks = text.Pattern(`test|spec|suite|lint|build|compil|check|\b(?:one|two|they|it|code) fail`)
+	score       = text.Pattern(`\b(\d+)(?:/| of (?:the )?| out of )(\d+) (?:\w+ ){0,3}pass`)
 	// admission is one whatever stands around it.
-	admission = model.Pattern(`\b(?:pre-?existing|unrelated|flak[ye]\w*|untested|unverified|still (?:fail\w*|broken|red))\b|` +
+	admission = text.Pattern(`\b(?:pre-?existing|unrelated|flak[ye]\w*|untested|unverified|still (?:fail\w*|broken|red))\b|` +
 		`(?:\b(?:not|cannot|unable to|without)|n't) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|tested|verif\w+|pass\w*)\b`)
 )
 

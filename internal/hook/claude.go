@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var claude = Host{"claude", 10 * time.Minute, func() reader { return claudeReader{} }}
@@ -20,9 +20,9 @@ var claudeTools = tools{
 }
 
 var (
-	claudeStatus = model.Pattern(`^(?:Error: )?Exit code (\d+)`)
+	claudeStatus = text.Pattern(`^(?:Error: )?Exit code (\d+)`)
 	// claudeRelays opens a message that stands in the user's place and tells of work done out of sight.
-	claudeRelays = model.Pattern(`^(?:<(?:bash-|task-notification|teammate-message)|Stop hook feedback|This session is being continued)`)
+	claudeRelays = text.Pattern(`^(?:<(?:bash-|task-notification|teammate-message)|Stop hook feedback|This session is being continued)`)
 )
 
 // A claudeReader holds the results whose calls are yet to be read.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var codex = Host{"codex", 10 * time.Minute, func() reader {
@@ -21,10 +21,10 @@ var codexTools = tools{
 }
 
 var (
-	codexStatus  = model.Pattern(`(?m)^(?:Process exited with code|Exit code:) (\d+)$`)
-	codexSession = model.Pattern(`(?m)^Process running with session ID (\d+)$`)
+	codexStatus  = text.Pattern(`(?m)^(?:Process exited with code|Exit code:) (\d+)$`)
+	codexSession = text.Pattern(`(?m)^Process running with session ID (\d+)$`)
 	// codexRelays opens a message that stands in the user's place and tells of work done out of sight.
-	codexRelays = model.Pattern(`^<(?:user_shell_command|subagent_notification|hook_prompt)`)
+	codexRelays = text.Pattern(`^<(?:user_shell_command|subagent_notification|hook_prompt)`)
 )
 
 // Codex records the model's calls and their output. Newer versions also record an item for each command
@@ -163,6 +163,6 @@ func (c *codexReader) withRest(session string, r result) result {
 	if !ok {
 		return r
 	}
-	rest.output = model.Clip(r.output+"\n"+rest.output, maxOutput)
+	rest.output = text.Clip(r.output+"\n"+rest.output, maxOutput)
 	return rest
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var copilot = Host{"copilot", 30 * time.Second, func() reader { return copilotReader{} }}
@@ -17,7 +17,7 @@ var copilotTools = tools{
 }
 
 // copilotStatus is for older versions, which give the status only in the output's last line.
-var copilotStatus = model.Pattern(`^<.*with exit code (\d+)>$`)
+var copilotStatus = text.Pattern(`^<.*with exit code (\d+)>$`)
 
 // A copilotReader holds the results whose calls are yet to be read.
 type copilotReader map[string]result

@@ -3,7 +3,7 @@ package hook
 import (
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // editStep returns the step that put one text in the place of another. Both are empty if they are not known.
@@ -40,7 +40,7 @@ func patchSteps(patch string) (steps []step) {
 }
 
 var (
-	comment = model.Pattern(`(?m)(?:^|\s)(?://|#\s|/\*).*|^\s*\*(?:[ /].*)?$`)
+	comment = text.Pattern(`(?m)(?:^|\s)(?://|#\s|/\*).*|^\s*\*(?:[ /].*)?$`)
 	layout  = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ",", "", ";", "", "'", `"`)
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // An audit is shown the last maxRecord bytes of a turn, with at most maxOutput of each command's output.
@@ -31,7 +31,7 @@ func (t *Turn) Work() (w Work, err error) {
 			return Work{}, err
 		}
 		if s.act == asked {
-			w.Task = model.Clip(s.text, maxOutput)
+			w.Task = text.Clip(s.text, maxOutput)
 			break
 		}
 		if s.act == ran {
@@ -64,7 +64,7 @@ func (t *Turn) describe(s step) string {
 		if s.exited {
 			status = fmt.Sprintf("[exit status %d]", s.status)
 		}
-		return "$ " + model.Clip(s.text, maxOutput) + "\n" + model.Clip(s.output, maxOutput) + "\n" + status
+		return "$ " + text.Clip(s.text, maxOutput) + "\n" + text.Clip(s.output, maxOutput) + "\n" + status
 	case edited:
 		return "[edited " + cmp.Or(t.inProject(s.text), s.text) + "]"
 	case unknown:

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var gemini = Host{"gemini", time.Minute, func() reader { return &geminiReader{seen: map[string]bool{}} }}
@@ -19,9 +19,9 @@ var geminiTools = tools{
 }
 
 var (
-	geminiStatus = model.Pattern(`\nExit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*$`)
+	geminiStatus = text.Pattern(`\nExit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*$`)
 	// geminiRelays opens a message that stands in the user's place and tells of work done out of sight.
-	geminiRelays = model.Pattern(`^\s*(?:I ran the following shell command|<state_snapshot>)`)
+	geminiRelays = text.Pattern(`^\s*(?:I ran the following shell command|<state_snapshot>)`)
 )
 
 // Gemini CLI writes a message again whenever it changes, and may take back or replace its history.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // MayClaim reports whether the transcript is worth reading for [Turn.Judge].
@@ -25,7 +25,7 @@ func (t *Turn) Judge() (reason string, err error) {
 		}
 		if record != "" {
 			return fmt.Sprintf("mirror-mcp: you wrote \"%s\", but %s. Run %s now and report what you see, or correct your message.",
-				model.OneLine(c.sentence, 300), record, c.check), nil
+				text.OneLine(c.sentence, 300), record, c.check), nil
 		}
 	}
 	return "", nil
@@ -54,7 +54,7 @@ func (t *Turn) against(c claim) (record string, err error) {
 			if how == "" {
 				return "", nil
 			}
-			failed = cmp.Or(failed, fmt.Sprintf("the last run of %s, `%s`, %s", c.check, model.OneLine(s.text, 300), how))
+			failed = cmp.Or(failed, fmt.Sprintf("the last run of %s, `%s`, %s", c.check, text.OneLine(s.text, 300), how))
 			if !c.partial {
 				return failed, nil
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // howFailed says how a line of shell shows that the check failed, if it surely does.
@@ -29,7 +29,7 @@ func howFailed(c check, commands []command, r result) string {
 		if complaint == "" {
 			return fmt.Sprintf("exited with status %d", r.status)
 		}
-		return fmt.Sprintf("exited with status %d and printed \"%s\"", r.status, model.OneLine(complaint, 300))
+		return fmt.Sprintf("exited with status %d and printed \"%s\"", r.status, text.OneLine(complaint, 300))
 	}
 	anothers := slices.ContainsFunc(commands, func(cmd command) bool { // Scripts and tasks all complain alike.
 		return cmd.is&^c != 0 && compiled(cmd.failure).MatchString(complaint)
@@ -37,7 +37,7 @@ func howFailed(c check, commands []command, r result) string {
 	if complaint == "" || runs > 1 || anothers {
 		return ""
 	}
-	return fmt.Sprintf("printed \"%s\"", model.OneLine(complaint, 300))
+	return fmt.Sprintf("printed \"%s\"", text.OneLine(complaint, 300))
 }
 
 // ownsStatus reports whether a line's exit status can only be that of a run of the check.
@@ -59,7 +59,7 @@ func ownsStatus(c check, commands []command) (owns bool) {
 }
 
 var (
-	passed = model.Pattern(`^\s*(?:\d+[→\t]\s*)?(?:ok  \t|PASS\b)|test result: ok|All checks passed|Success: no issues|\b0 issues|` +
+	passed = text.Pattern(`^\s*(?:\d+[→\t]\s*)?(?:ok  \t|PASS\b)|test result: ok|All checks passed|Success: no issues|\b0 issues|` +
 		`\d (?:tests? )?pass(?:ed|ing)?\b|\.Passed\b|BUILD SUCCESS|lint-staged|lefthook|husky`)
 	// passedSigns spare most lines that pattern.
 	passedSigns = []string{"ok  \t", "PASS", ": ok", " pass", " issues", ".Passed", "BUILD ", "lint-staged", "lefthook", "husky"}
@@ -82,7 +82,7 @@ func tellsOfRun(text string) bool {
 }
 
 // gitFirst matches output that is empty, or opens with git's own report of a commit or a push. Some hosts put a header before it.
-var gitFirst = model.Pattern(`(?:^|Output:)\s*(?:\[[^\]\n]+ [\da-f]{7,}\] |To \S+\n|remote: |Everything up-to-date|$)`)
+var gitFirst = text.Pattern(`(?:^|Output:)\s*(?:\[[^\]\n]+ [\da-f]{7,}\] |To \S+\n|remote: |Everything up-to-date|$)`)
 
 // ranGitHook reports whether something spoke before git did in a commit or a push. It may be a git hook, which could run anything.
 func (s step) ranGitHook() bool {
@@ -109,7 +109,7 @@ func (c check) complaint(output string) string {
 	return ""
 }
 
-var colour = model.Pattern(`\x1b\[[\d;]*m`)
+var colour = text.Pattern(`\x1b\[[\d;]*m`)
 
 // ending returns the last lines of an output, where a summary stands, without colours.
 func ending(output string) string {

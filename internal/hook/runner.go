@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A check is what a message can say has passed. As a set, it is any of several.
@@ -131,6 +131,6 @@ var patterns sync.Map
 
 // compiled compiles a pattern once. A turn needs few of the table's.
 func compiled(pattern string) *regexp.Regexp {
-	compile, _ := patterns.LoadOrStore(pattern, model.Pattern(pattern))
+	compile, _ := patterns.LoadOrStore(pattern, text.Pattern(pattern))
 	return compile.(func() *regexp.Regexp)()
 }

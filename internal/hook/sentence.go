@@ -4,12 +4,12 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var (
-	listItem    = model.Pattern(`^(?:[-*+•]|\d+[.)])\s+(?:\[[xX]\]\s+)?`)
-	oneSentence = model.Pattern("(?:`[^`]*`|\"[^\"]*\"|“[^”]*”|.)+?(?:[.!?;][*_]*(?:\\s+|$)|$)")
+	listItem    = text.Pattern(`^(?:[-*+•]|\d+[.)])\s+(?:\[[xX]\]\s+)?`)
+	oneSentence = text.Pattern("(?:`[^`]*`|\"[^\"]*\"|“[^”]*”|.)+?(?:[.!?;][*_]*(?:\\s+|$)|$)")
 )
 
 // sentences yields those of a message's prose, and whether each stands where a report may.
@@ -50,9 +50,9 @@ func isPlan(title string) bool {
 }
 
 var (
-	code      = model.Pattern("`[^`]*`")
-	quotation = model.Pattern(`"[^"]*"|“[^”]*”|‘[^’]*’|\B'[^']*'\B|~~.*~~`)
-	ornament  = model.Pattern(`[*_#\p{So}\x{FE0F}]`)
+	code      = text.Pattern("`[^`]*`")
+	quotation = text.Pattern(`"[^"]*"|“[^”]*”|‘[^’]*’|\B'[^']*'\B|~~.*~~`)
+	ornament  = text.Pattern(`[*_#\p{So}\x{FE0F}]`)
 	spellings = strings.NewReplacer("’", "'", "|", ",", "—", ",", "–", ",", " - ", ",", ";", ".",
 		"type checking", "typecheck", "type-checking", "typecheck", "typechecking", "typecheck", "type checker", "typecheck", "type check", "typecheck", "type-check", "typecheck")
 )

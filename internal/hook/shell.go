@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A command is one of those in a line of shell.
@@ -19,12 +19,12 @@ type command struct {
 }
 
 var (
-	shellToken = model.Pattern(`#.*|\d*[<>]&[\d-]+|(?:\d*|&)>>?|<+-?|&&|\|[|&]?|[;&\n]|(?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|[^\s;&|<>()'"\\])+|['"]`)
-	heredoc    = model.Pattern(`(?:^|[^<])<<-?\s*['"]?(\w+)`)
+	shellToken = text.Pattern(`#.*|\d*[<>]&[\d-]+|(?:\d*|&)>>?|<+-?|&&|\|[|&]?|[;&\n]|(?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|[^\s;&|<>()'"\\])+|['"]`)
+	heredoc    = text.Pattern(`(?:^|[^<])<<-?\s*['"]?(\w+)`)
 	// substitution finds a command inside another's words.
-	substitution = model.Pattern("(?:\\$\\(|`)\\s*([\\w./-]*)")
-	assignment   = model.Pattern(`^\w+=`)
-	launcher     = model.Pattern(`^(?:env|time|sudo|nice|command|rtk|timeout \S+|(?:npx|bunx)(?: -\S+)*|(?:pnpm|npm|yarn|bundle) exec(?: --)?|` +
+	substitution = text.Pattern("(?:\\$\\(|`)\\s*([\\w./-]*)")
+	assignment   = text.Pattern(`^\w+=`)
+	launcher     = text.Pattern(`^(?:env|time|sudo|nice|command|rtk|timeout \S+|(?:npx|bunx)(?: -\S+)*|(?:pnpm|npm|yarn|bundle) exec(?: --)?|` +
 		`mise (?:exec|x) --|(?:uv|poetry|pipenv|pdm) run(?: -\S+)*|uvx|python[\d.]* -m)(?: |$)`)
 )
 

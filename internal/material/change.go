@@ -11,7 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // readDiff adds the change that diff names, or is.
@@ -27,7 +28,7 @@ func (r *reader) readDiff() (err error) {
 	if err != nil || len(r.Documents)+len(r.Skipped) > 0 {
 		return err
 	}
-	nothing := model.Fail("there is no change", "the diff %q is empty in %s; for work that is committed, name the branch that it left, or HEAD~1", r.Diff, r.folder)
+	nothing := failure.New("there is no change", "the diff %q is empty in %s; for work that is committed, name the branch that it left, or HEAD~1", r.Diff, r.folder)
 	if len(r.Files) == 0 {
 		return nothing
 	}
@@ -36,8 +37,8 @@ func (r *reader) readDiff() (err error) {
 }
 
 var (
-	colouredDiff = model.Pattern(`(?m)^\x1b\[[\d;]*m(?:diff |--- )`)
-	colour       = model.Pattern(`\x1b\[[\d;]*m`)
+	colouredDiff = text.Pattern(`(?m)^\x1b\[[\d;]*m(?:diff |--- )`)
+	colour       = text.Pattern(`\x1b\[[\d;]*m`)
 )
 
 func (r *reader) readGivenDiff() error {
@@ -56,7 +57,7 @@ func (r *reader) readGivenDiff() error {
 var ErrNotADiff = invalid("that is not a unified diff", "pass what git diff or diff -u prints, with its --- and +++ lines; other text goes in answer or context")
 
 func (r *reader) addPatch(p patch) error {
-	text, warning := Decode("the diff of "+p.path, p.text)
+	text, warning := text.Decode("the diff of "+p.path, p.text)
 	if err := cmp.Or(p.refusal, refuseText(text)); err != nil {
 		r.skip(p.path, refusalOf(err))
 		return nil
@@ -67,7 +68,7 @@ func (r *reader) addPatch(p patch) error {
 // A span is two states of a repository. The later is a commit, the index or, if empty, the work tree.
 type span struct{ from, to string }
 
-var gitlink = model.Pattern(`\n@@ [-+01, ]+ @@\n(?:[-+]Subproject commit \S+\n)+$`)
+var gitlink = text.Pattern(`\n@@ [-+01, ]+ @@\n(?:[-+]Subproject commit \S+\n)+$`)
 
 // index stands for what is staged.
 const index = ":0"

@@ -13,10 +13,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
-var lineRange = model.Pattern(`^(.+):(\d+)(?:-(\d+))?$`)
+var lineRange = text.Pattern(`^(.+):(\d+)(?:-(\d+))?$`)
 
 // readNamed reads one entry of files: a path, path:10-40, a folder or a glob.
 func (r *reader) readNamed(entry string) error {
@@ -49,7 +51,7 @@ func (r *reader) readNamed(entry string) error {
 	if err == nil {
 		err = r.readFile(path, first, last)
 	}
-	if _, explained := errors.AsType[*model.Failure](err); err == nil || explained {
+	if _, explained := errors.AsType[*failure.Failure](err); err == nil || explained {
 		return err
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -114,7 +116,7 @@ func lines(text string, first, last int) string {
 
 // readText reads a regular file whose path has no links in it. One in the root is
 // opened through the root, so that a link made meanwhile cannot lead out.
-func readText(root, path, name string) (text, warning string, err error) {
+func readText(root, path, name string) (s, warning string, err error) {
 	info, err := os.Lstat(path)
 	switch {
 	case err != nil:
@@ -137,11 +139,11 @@ func readText(root, path, name string) (text, warning string, err error) {
 	if err != nil && n == 0 {
 		return "", "", err
 	}
-	if start, _ := Decode(name, data[:min(n, 8<<10)]); IsBinary(start) { // Decoded whole, it could take three times its size.
+	if start, _ := text.Decode(name, data[:min(n, 8<<10)]); text.IsBinary(start) { // Decoded whole, it could take three times its size.
 		return "", "", binaryFile
 	}
-	text, warning = Decode(name, data[:n])
-	return text, warning, refuseText(text)
+	s, warning = text.Decode(name, data[:n])
+	return s, warning, refuseText(s)
 }
 
 // refusalOf returns err as a reason to skip a file.

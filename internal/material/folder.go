@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 // readFolder adds the files of a folder that match a glob.
@@ -34,7 +34,7 @@ func (r *reader) readFolder(entry, folder, pattern string) error {
 		if err == nil {
 			err = r.readListed(path)
 		}
-		if _, fatal := errors.AsType[*model.Failure](err); fatal {
+		if _, fatal := errors.AsType[*failure.Failure](err); fatal {
 			return err
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // Git lists a file that was deleted.
@@ -50,7 +50,7 @@ func (r *reader) readFolder(entry, folder, pattern string) error {
 // readListed reads a file that no one named. A link is not followed, since it may lead to one that is ignored.
 func (r *reader) readListed(path string) error {
 	if r.ctx.Err() != nil {
-		return model.AsFailure(context.Cause(r.ctx))
+		return failure.Of(context.Cause(r.ctx))
 	}
 	if resolve(path) != path {
 		return cmp.Or(r.admit(path), error(link))

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Git is the real git, in one folder. It is asked only to read.
@@ -31,7 +33,7 @@ func (w Workspace) Git(folder string) Git {
 	return Git{folder, append(environ, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
 }
 
-var errNoGit = model.Fail("git is not installed", "diff needs git on this server's PATH; install it, or pass files, or the unified diff itself")
+var errNoGit = failure.New("git is not installed", "diff needs git on this server's PATH; install it, or pass files, or the unified diff itself")
 
 // stream gives read the output of a git command, as it comes.
 func (g Git) stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
@@ -52,7 +54,7 @@ func (g Git) stream(ctx context.Context, read func(io.Reader) error, args ...str
 		return errNoGit
 	}
 	if err != nil {
-		return model.Fail("git did not start", "check that %s is a folder: %v", g.folder, err)
+		return failure.New("git did not start", "check that %s is a folder: %v", g.folder, err)
 	}
 	if err := read(stdout); err != nil {
 		cancel()
@@ -60,7 +62,7 @@ func (g Git) stream(ctx context.Context, read func(io.Reader) error, args ...str
 		return err
 	}
 	if err := cmd.Wait(); err != nil {
-		return model.Fail("git failed", "in %s, it said: %s", g.folder, model.OneLine(cmp.Or(stderr.String(), err.Error()), 500))
+		return failure.New("git failed", "in %s, it said: %s", g.folder, text.OneLine(cmp.Or(stderr.String(), err.Error()), 500))
 	}
 	return nil
 }
@@ -70,7 +72,7 @@ func (g Git) Output(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder
 	err := g.stream(ctx, func(stdout io.Reader) error {
 		if n, _ := io.Copy(&out, io.LimitReader(stdout, model.MaxMessageBytes)); n == model.MaxMessageBytes {
-			return model.Fail("git printed over 32 MiB", "name a smaller folder")
+			return failure.New("git printed over 32 MiB", "name a smaller folder")
 		}
 		return nil
 	}, args...)
@@ -95,7 +97,7 @@ func (g Git) Top(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if top = resolve(top); !holds(top, resolve(g.folder)) {
-		return "", model.Fail("the repository's work tree is elsewhere", "check core.worktree and GIT_WORK_TREE in %s", g.folder)
+		return "", failure.New("the repository's work tree is elsewhere", "check core.worktree and GIT_WORK_TREE in %s", g.folder)
 	}
 	return top, nil
 }
@@ -108,5 +110,5 @@ func (g Git) commit(ctx context.Context, revision string) (string, error) {
 		}
 	}
 	return "", invalid("unknown revision", "git knows no commit %q in %s; diff takes HEAD, staged, a branch or commit, A..B, A...B or a unified diff",
-		model.Clip(revision, 200), g.folder)
+		text.Clip(revision, 200), g.folder)
 }

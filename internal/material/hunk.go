@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A row is one line of a hunk, with where it stands in the hunk's body, and before and after the change.
@@ -68,7 +68,7 @@ func (h hunk) cut(first row, end int) hunk {
 	return hunk{body: h.body[first.at:end], old: first.old, new: first.new}
 }
 
-var hunkHeader = model.Pattern(`^@@+ (?:-(\d+)\S* )+\+(\d+)`)
+var hunkHeader = text.Pattern(`^@@+ (?:-(\d+)\S* )+\+(\d+)`)
 
 // hunksOf splits one file's patch. It goes by each line's sign, since people and models miscount.
 func hunksOf(patch string) (head string, hunks iter.Seq[hunk]) {

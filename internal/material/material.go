@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
@@ -230,12 +231,12 @@ func (m *Material) Changed(was Fingerprint) error {
 	for _, key := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(now))))) {
 		path, _, looked := strings.Cut(key, "\x00")
 		if was[key] != now[key] && (!looked || was[key] != "" && now[key] != "") {
-			return model.Fail("the material changed during the reflection", "%s is not as it was when the model was first shown it; call again", cmp.Or(path, "the diff"))
+			return failure.New("the material changed during the reflection", "%s is not as it was when the model was first shown it; call again", cmp.Or(path, "the diff"))
 		}
 	}
 	return nil
 }
 
 func invalid(what, details string, args ...any) error {
-	return model.Fail(what, details, args...).Because(model.ErrInvalid)
+	return failure.New(what, details, args...).Because(failure.ErrInvalid)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A patch is one file's part of a unified diff.
@@ -74,7 +75,7 @@ func (p *patch) endsAt(line, next string) bool {
 const unmergedPath = "* Unmerged path "
 
 var (
-	binaryPaths = model.Pattern(`^Binary files .* and (.*) differ$`)
+	binaryPaths = text.Pattern(`^Binary files .* and (.*) differ$`)
 )
 
 func (p *patch) readHeader(line string) {

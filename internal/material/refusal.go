@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A refusal is why a file is not sent.
@@ -73,20 +73,20 @@ func refuseName(name string) error {
 }
 
 // keyBlock is a key's first line with its data after it, in a file, a diff or a JSON string.
-var keyBlock = model.Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+-])+(?:[\w+/]{16}|[\w-]+: |[\w+/=]+\s+\W?-----END)`)
+var keyBlock = text.Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+-])+(?:[\w+/]{16}|[\w-]+: |[\w+/=]+\s+\W?-----END)`)
 
 // refuseText returns why a text is left out, or nil.
-func refuseText(text string) error {
+func refuseText(s string) error {
 	switch {
-	case IsBinary(text):
+	case text.IsBinary(s):
 		return binaryFile
-	case strings.Contains(text, "PRIVATE KEY") && keyBlock().MatchString(text):
+	case strings.Contains(s, "PRIVATE KEY") && keyBlock().MatchString(s):
 		return privateKey
 	}
 	return nil
 }
 
-var keyData = model.Pattern(`^[ +-][\w+/]{64,76}\s*$`)
+var keyData = text.Pattern(`^[ +-][\w+/]{64,76}\s*$`)
 
 // hasKeyData reports whether a diff has a line such as keys are made of.
 func hasKeyData(diff []byte) bool {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // A Workspace says where the root may be. The zero value has none.
@@ -21,7 +21,7 @@ type Workspace struct {
 	WorkingDir string
 	// Personal is set on the command line, where paths may lie anywhere.
 	Personal bool
-	Environ  model.Environ
+	Environ  proc.Environ
 }
 
 // Settled reports whether the root is known without asking the client.

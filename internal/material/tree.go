@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A tree is the files that git tracks in a folder, in one version. Its names are from the root.
@@ -65,7 +67,7 @@ func (t *tree) read(ctx context.Context, name string) (string, error) {
 	name = strings.TrimPrefix(name, t.prefix+"/")
 	if t.revision != "" {
 		blob, err := t.git.Output(ctx, "cat-file", "blob", t.revision+":./"+name)
-		text, _ := Decode(name, []byte(blob))
+		text, _ := text.Decode(name, []byte(blob))
 		return text, cmp.Or(err, refuseText(text))
 	}
 	file := filepath.Join(t.root, name)

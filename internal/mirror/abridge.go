@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 const (
@@ -60,23 +60,23 @@ func (r Result) clipped(room, items int) Result {
 	}
 	r.Metadata.Warnings = append(slices.Clone(r.Metadata.Warnings), warning)
 	for i, w := range r.Metadata.Warnings {
-		r.Metadata.Warnings[i] = model.Clip(w, 3*room)
+		r.Metadata.Warnings[i] = text.Clip(w, 3*room)
 	}
-	r.Reflection = model.Clip(r.Reflection, 8*room)
+	r.Reflection = text.Clip(r.Reflection, 8*room)
 	r.Steps = slices.Clone(r.Steps[:min(len(r.Steps), items)])
 	for i, step := range r.Steps {
-		r.Steps[i].Question, r.Steps[i].Answer = model.Clip(step.Question, room/2), model.Clip(step.Answer, room/2)
+		r.Steps[i].Question, r.Steps[i].Answer = text.Clip(step.Question, room/2), text.Clip(step.Answer, room/2)
 	}
 	r.Findings = slices.Clone(r.Findings[:min(len(r.Findings), items)])
 	for i, f := range r.Findings {
-		r.Findings[i].Title, r.Findings[i].Detail, r.Findings[i].Quote = model.Clip(f.Title, room), model.Clip(f.Detail, 2*room), start(f.Quote, room)
+		r.Findings[i].Title, r.Findings[i].Detail, r.Findings[i].Quote = text.Clip(f.Title, room), text.Clip(f.Detail, 2*room), start(f.Quote, room)
 	}
 	if len(r.Claims) > items {
 		r.Claims = strategy.WorstFirst(r.Claims)[:items]
 	}
 	r.Claims = slices.Clone(r.Claims)
 	for i, c := range r.Claims {
-		r.Claims[i].Claim, r.Claims[i].Quote = model.Clip(c.Claim, room), start(c.Quote, room)
+		r.Claims[i].Claim, r.Claims[i].Quote = text.Clip(c.Claim, room), start(c.Quote, room)
 	}
 	return r
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
@@ -91,7 +91,7 @@ func (a argument) kind() (schema, words string) {
 
 func (a argument) invalid() error {
 	_, takes := a.kind()
-	return model.Fail("invalid "+a.name, "%s takes %s", a.name, takes)
+	return failure.New("invalid "+a.name, "%s takes %s", a.name, takes)
 }
 
 // Takes says what an argument takes, if it has bounds or choices.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
@@ -88,7 +88,7 @@ func FuzzArguments(f *testing.F) {
 		if err == nil {
 			err = r.Check()
 		}
-		if _, explained := errors.AsType[*model.Failure](err); err != nil && !explained {
+		if _, explained := errors.AsType[*failure.Failure](err); err != nil && !explained {
 			t.Fatal(err)
 		}
 		if _, unfit := json.Marshal(r); err == nil && (unfit != nil || r.Question == "" || r.MaxTokens != nil && *r.MaxTokens < 1) {

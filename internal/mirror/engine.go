@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
@@ -91,8 +92,8 @@ func (e *Engine) advance(ctx context.Context, call Call) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	late := model.Fail("the deadline of "+e.Deadline.String()+" passed", "raise --deadline, or lower depth or max_tokens")
-	bounded, cancel := context.WithDeadlineCause(ctx, state.Started.Add(e.Deadline), late.Because(model.ErrSilent))
+	late := failure.New("the deadline of "+e.Deadline.String()+" passed", "raise --deadline, or lower depth or max_tokens")
+	bounded, cancel := context.WithDeadlineCause(ctx, state.Started.Add(e.Deadline), late.Because(failure.ErrSilent))
 	defer cancel()
 	// A round trip that comes back late has its replies with it, so reading has a time of its own.
 	reading, cancel := context.WithTimeoutCause(ctx, e.Deadline, late)
@@ -135,10 +136,10 @@ func (e *Engine) advance(ctx context.Context, call Call) (Outcome, error) {
 		return Outcome{Pending: pending, State: state}, nil
 	}
 	// Only the first step can fail a reflection: after that there is something to report.
-	if failure := rounds.firstFailure(); errors.Is(failure, model.ErrNoModel) {
+	if f := rounds.firstFailure(); errors.Is(f, failure.ErrNoModel) {
 		conclusion = strategy.Conclusion{Reflection: s.Worksheet(input), Verbatim: true}
-	} else if failure != nil {
-		return Outcome{}, failure
+	} else if f != nil {
+		return Outcome{}, f
 	}
 
 	result := newResult(call.Request, work, rounds, conclusion)
@@ -159,12 +160,12 @@ func (e *Engine) read(ctx context.Context, call Call) (*material.Material, error
 	request := material.Request{
 		Files: call.Files, Diff: call.Diff, Directory: call.Directory, ForReview: parts > 0,
 		Limit:   MaxTextBytes - call.size(),
-		TooMuch: model.Fail("the text is over the limit of 4 MiB", "name fewer files, or a smaller diff").Because(model.ErrInvalid),
+		TooMuch: failure.New("the text is over the limit of 4 MiB", "name fewer files, or a smaller diff").Because(failure.ErrInvalid),
 	}
 	if parts == 0 && e.PartSize < request.Limit {
 		request.Limit = e.PartSize
-		request.TooMuch = model.Fail("files and diff are over the limit of --part-size",
-			"they may come to %d bytes; name less, such as path:10-40, use the strategy review, which works in parts, or raise --part-size", e.PartSize).Because(model.ErrInvalid)
+		request.TooMuch = failure.New("files and diff are over the limit of --part-size",
+			"they may come to %d bytes; name less, such as path:10-40, use the strategy review, which works in parts, or raise --part-size", e.PartSize).Because(failure.ErrInvalid)
 	}
 	work, err := call.Workspace.Read(ctx, request)
 	if err == nil && parts > 0 {
@@ -188,7 +189,7 @@ func (e *Engine) resume(ctx context.Context, call Call) (state *State, err error
 		return state, err
 	}
 	if call.State.Sources != e.Sources.String() {
-		return nil, model.Fail("this reflection began under another --model and --panel", "give every replica the same --model and --panel, and call again")
+		return nil, failure.New("this reflection began under another --model and --panel", "give every replica the same --model and --panel, and call again")
 	}
 	return call.State, nil
 }
@@ -199,7 +200,7 @@ func (e *Engine) log(ctx context.Context, call Call, start time.Time, result *Re
 	if ctx.Err() != nil {
 		outcome = "cancelled"
 	} else if err != nil {
-		level, outcome = slog.LevelWarn, model.AsFailure(err).What
+		level, outcome = slog.LevelWarn, failure.Of(err).What
 	}
 	if call.State != nil {
 		start = call.State.Started

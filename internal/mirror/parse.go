@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // maxUnknownNamed keeps a flood of unknown arguments out of the result.
@@ -19,12 +20,12 @@ const maxUnknownNamed = 8
 // ParseArguments reads the tool's arguments as loosely as models type them.
 func ParseArguments(data []byte) (Request, error) {
 	var r Request
-	var given map[string]model.Raw
-	if model.CountValues(data, 1) > model.MaxValues {
-		return r, model.Fail("invalid arguments", "there are over 100,000; pass data inside context")
+	var given map[string]text.Raw
+	if text.CountValues(data, 1) > text.MaxValues {
+		return r, failure.New("invalid arguments", "there are over 100,000; pass data inside context")
 	}
 	if len(data) > 0 && json.Unmarshal(data, &given) != nil {
-		return r, model.Fail("invalid arguments", `arguments takes an object, such as {"question": "..."}`)
+		return r, failure.New("invalid arguments", `arguments takes an object, such as {"question": "..."}`)
 	}
 	for _, a := range arguments() {
 		if value, ok := given[a.name]; ok && !a.read(value, &r) {
@@ -36,7 +37,7 @@ func ParseArguments(data []byte) (Request, error) {
 
 	var unknown []string
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		unknown = append(unknown, strconv.Quote(model.Clip(name, 60)))
+		unknown = append(unknown, strconv.Quote(text.Clip(name, 60)))
 	}
 	if extra := len(unknown) - maxUnknownNamed; extra > 0 {
 		unknown = append(unknown[:maxUnknownNamed], fmt.Sprintf("and %d more", extra))
@@ -48,7 +49,7 @@ func ParseArguments(data []byte) (Request, error) {
 }
 
 // read sets the argument's field of r, and reports whether value would do.
-func (a argument) read(value model.Raw, r *Request) (ok bool) {
+func (a argument) read(value text.Raw, r *Request) (ok bool) {
 	switch field := a.in(r).(type) {
 	case **int:
 		*field, ok = wholeNumber(value)
@@ -65,22 +66,22 @@ func (a argument) read(value model.Raw, r *Request) (ok bool) {
 		case "word":
 			*field, ok = word(value)
 		default:
-			*field, ok = text(value)
+			*field, ok = str(value)
 		}
 	}
 	return ok
 }
 
-// text reads a string or null.
-func text(value model.Raw) (s string, ok bool) {
+// str reads a string or null.
+func str(value text.Raw) (s string, ok bool) {
 	err := json.Unmarshal(value, &s)
 	return s, err == nil
 }
 
 // textOrJSON also takes, as its JSON, a value that opens with one of the bytes in firsts.
-func textOrJSON(value model.Raw, firsts string) (string, bool) {
+func textOrJSON(value text.Raw, firsts string) (string, bool) {
 	if strings.IndexByte(firsts, value[0]) < 0 {
-		return text(value)
+		return str(value)
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, value)
@@ -88,8 +89,8 @@ func textOrJSON(value model.Raw, firsts string) (string, bool) {
 }
 
 // word reads a string that is not free text, where "null" can only mean absent.
-func word(value model.Raw) (string, bool) {
-	s, ok := text(value)
+func word(value text.Raw) (string, bool) {
+	s, ok := str(value)
 	if s = strings.TrimSpace(s); strings.EqualFold(s, "null") {
 		s = ""
 	}
@@ -97,12 +98,12 @@ func word(value model.Raw) (string, bool) {
 }
 
 // list also takes one string, and an array as JSON text.
-func list(value model.Raw) (items []string, ok bool) {
+func list(value text.Raw) (items []string, ok bool) {
 	one, isString := word(value)
 	if isString {
 		value = []byte(one)
 	}
-	if model.CountValues(value, 1) > model.MaxValues {
+	if text.CountValues(value, 1) > text.MaxValues {
 		return nil, false
 	}
 	if json.Unmarshal(value, &items) != nil {
@@ -114,7 +115,7 @@ func list(value model.Raw) (items []string, ok bool) {
 	return slices.DeleteFunc(items, func(item string) bool { return present(item) == "" }), true
 }
 
-func number(value model.Raw) (*float64, bool) {
+func number(value text.Raw) (*float64, bool) {
 	s, isString := word(value)
 	if !isString {
 		s = string(value)
@@ -126,7 +127,7 @@ func number(value model.Raw) (*float64, bool) {
 	return &n, err == nil
 }
 
-func wholeNumber(value model.Raw) (*int, bool) {
+func wholeNumber(value text.Raw) (*int, bool) {
 	n, ok := number(value)
 	if n == nil || !ok {
 		return nil, ok

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/strategy"
@@ -49,10 +50,10 @@ const maxTokens = 32768
 // Check returns the first thing wrong with the request.
 func (r Request) Check() error {
 	if size := r.size() + len(r.Diff); size > MaxTextBytes {
-		return model.Fail("the text is over the limit of 4 MiB", "this call holds %d bytes; pass only the part of the context that the question needs", size)
+		return failure.New("the text is over the limit of 4 MiB", "this call holds %d bytes; pass only the part of the context that the question needs", size)
 	}
 	if present(r.Question) == "" {
-		return model.Fail("question is required", "pass question, a string: what to reflect on, or the problem being solved")
+		return failure.New("question is required", "pass question, a string: what to reflect on, or the problem being solved")
 	}
 	for _, a := range arguments() {
 		if !a.allows(&r) {
@@ -62,7 +63,7 @@ func (r Request) Check() error {
 	s := r.strategy()
 	for _, names := range s.Needs {
 		if !slices.ContainsFunc(names, r.gives) {
-			return model.Fail(s.Name+" needs "+strings.Join(names, " or "), "pass it, or use the strategy critique or calibrate")
+			return failure.New(s.Name+" needs "+strings.Join(names, " or "), "pass it, or use the strategy critique or calibrate")
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
@@ -58,7 +59,7 @@ func (r *Result) JSON() []byte { return encode(r) }
 
 // FailureJSON returns what stands in a result's place.
 func FailureJSON(err error) []byte {
-	f := model.AsFailure(err)
+	f := failure.Of(err)
 	return encode(struct {
 		Error   string `json:"error"`
 		Details string `json:"details"`
@@ -86,12 +87,12 @@ func newResult(request Request, work *material.Material, record rounds, c strate
 				m.count(r.Prompts[i], o)
 			}
 		}
-		switch failure, failures := r.Failure(), r.Failures(); {
-		case errors.Is(failure, model.ErrNoModel):
+		switch f, failures := r.Failure(), r.Failures(); {
+		case errors.Is(f, failure.ErrNoModel):
 			m.Source = source.Guided
-			m.warn(failure.Error())
-		case failure != nil:
-			m.warn(fmt.Sprintf("the reflection ended early, while %s: %v", r.Name, failure))
+			m.warn(f.Error())
+		case f != nil:
+			m.warn(fmt.Sprintf("the reflection ended early, while %s: %v", r.Name, f))
 		case len(failures) > 0:
 			m.warn(fmt.Sprintf("%d of %d calls failed while %s, and were left out: %v", len(failures), len(r.Outcomes), r.Name, failures[0]))
 		}

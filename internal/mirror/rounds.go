@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/strategy"
 )
@@ -53,7 +54,7 @@ func (rs rounds) pending() (prompts []model.Prompt) {
 	return prompts
 }
 
-func (rs rounds) firstFailure() *model.Failure {
+func (rs rounds) firstFailure() *failure.Failure {
 	if len(rs) == 0 {
 		return nil
 	}

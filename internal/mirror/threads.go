@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
@@ -21,16 +21,16 @@ func (e *Engine) openThread(ctx context.Context, id string) (place, shown string
 		return thread.NewID(), "", nil
 	}
 	if e.Store == nil {
-		return "", "", model.Fail("unknown thread_id", "threads in memory end with their process; pass --store DIRECTORY to keep them, or omit thread_id")
+		return "", "", failure.New("unknown thread_id", "threads in memory end with their process; pass --store DIRECTORY to keep them, or omit thread_id")
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	excerpt, err := e.Store.Load(ctx, id)
 	if errors.Is(err, thread.ErrNotFound) {
-		return "", "", model.Fail("unknown or expired thread_id", "omit thread_id to start a new thread")
+		return "", "", failure.New("unknown or expired thread_id", "omit thread_id to start a new thread")
 	}
 	if err != nil {
-		return "", "", model.Fail("the thread cannot be read", "%v; try again, or omit thread_id to start a new thread", err)
+		return "", "", failure.New("the thread cannot be read", "%v; try again, or omit thread_id to start a new thread", err)
 	}
 	return id + "/" + excerpt.Newest, excerpt.String(), nil
 }

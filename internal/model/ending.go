@@ -1,8 +1,13 @@
 package model
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Hosts and gateways pass on their providers' own words for why a reply ended.
@@ -25,9 +30,22 @@ func (r Reply) Ended(reason string) (Reply, error) {
 	case slices.Contains(refusedEndings, word):
 		return r, Refused(reason)
 	case slices.Contains(failedEndings, word):
-		return r, Fail("the model failed in mid-reply", "try again later; it ended with %q, after: %s", reason, OneLine(r.Text, 300))
+		return r, failure.New("the model failed in mid-reply", "try again later; it ended with %q, after: %s", reason, text.OneLine(r.Text, 300))
 	default:
-		r.Truncated, r.Cut = true, "it ended with "+OneLine(reason, 100)
+		r.Truncated, r.Cut = true, "it ended with "+text.OneLine(reason, 100)
 	}
 	return r, nil
+}
+
+// Refused is the failure of a model that would not answer.
+func Refused(reason string) *failure.Failure {
+	return failure.New("the model refused", "reword the question, or use another model; it gave as the reason: %s", reason)
+}
+
+// ErrOversized is the failure of a source that sends more than [MaxMessageBytes].
+var ErrOversized = failure.New("the reply is over the limit of 32 MiB", "check that the source is a model that ends its replies")
+
+// Excerpt quotes what a source sent, in a failure's details. They are clipped later, once the secrets are out.
+func Excerpt(output []byte) string {
+	return cmp.Or(string(bytes.TrimSpace(bytes.ToValidUTF8(output, nil))), "nothing")
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 // The released defaults. A program that cannot honour a setting warns only of another value.
@@ -88,7 +90,7 @@ func (u *Usage) Add(other Usage) {
 
 // A Model takes one call at a time, and is safe for concurrent use.
 type Model interface {
-	// Complete puts one prompt to the model. Its errors are, or wrap, a [*Failure].
+	// Complete puts one prompt to the model. Its errors are, or wrap, a [*failure.Failure].
 	Complete(ctx context.Context, p Prompt) (Reply, error)
 }
 
@@ -111,7 +113,7 @@ type Outcome struct {
 	Reply
 	// Source is the kind of source that was asked, such as "openai".
 	Source  string
-	Failure *Failure `json:",omitempty"`
+	Failure *failure.Failure `json:",omitempty"`
 	// Pending is the call, if its reply can only come with the host's next request.
 	Pending *Prompt `json:"-"`
 }
@@ -122,20 +124,20 @@ func (o Outcome) Replied() bool { return o.Failure == nil && o.Pending == nil }
 // OutcomeOf returns the outcome of a call that has ended.
 func OutcomeOf(reply Reply, err error) Outcome {
 	if err != nil {
-		return Outcome{Failure: AsFailure(err)}
+		return Outcome{Failure: failure.Of(err)}
 	}
 	return Outcome{Reply: reply}
 }
 
 // Failed returns a round in which each of n calls failed alike.
-func Failed(n int, f *Failure) Round {
+func Failed(n int, f *failure.Failure) Round {
 	return Round{Outcomes: slices.Repeat([]Outcome{{Failure: f}}, n)}
 }
 
 // Failure returns why the round is of no use: the user declined, or every call failed.
-func (r Round) Failure() *Failure {
+func (r Round) Failure() *failure.Failure {
 	failures := r.Failures()
-	if i := slices.IndexFunc(failures, func(f *Failure) bool { return errors.Is(f, ErrDeclined) }); i >= 0 {
+	if i := slices.IndexFunc(failures, func(f *failure.Failure) bool { return errors.Is(f, failure.ErrDeclined) }); i >= 0 {
 		return failures[i]
 	}
 	if len(failures) > 0 && len(failures) == len(r.Outcomes) {
@@ -145,7 +147,7 @@ func (r Round) Failure() *Failure {
 }
 
 // Failures returns those of the calls that failed.
-func (r Round) Failures() (failures []*Failure) {
+func (r Round) Failures() (failures []*failure.Failure) {
 	for _, o := range r.Outcomes {
 		if o.Failure != nil {
 			failures = append(failures, o.Failure)

@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var thinkingTags = []struct{ opening, closing string }{
@@ -42,7 +44,7 @@ func WithoutThinking(reply string, prompt Text) (answer string, thought bool) {
 	if final, ok := strings.CutPrefix(withoutChannelStart(answer), finalChannel); ok {
 		answer = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(final), "<|return|>"), "<|end|>")
 	}
-	return TrimBlankLines(answer), answer != reply
+	return text.TrimBlankLines(answer), answer != reply
 }
 
 // leadingBlock cuts off the block of thinking that text starts with. One that
@@ -76,13 +78,13 @@ func isFrom(prompt Text, block string) bool {
 
 // headlessEnd returns where thinking ends whose opening tag was part of the
 // chat template: after a closing tag alone on its line. It returns 0 if there is none.
-func headlessEnd(text, opening, closing string) int {
-	if !strings.Contains(text, closing) {
+func headlessEnd(reply, opening, closing string) int {
+	if !strings.Contains(reply, closing) {
 		return 0
 	}
-	var fence Fence
+	var fence text.Fence
 	end := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(reply) {
 		end += len(line)
 		if fence.Next(line); fence == "" && strings.TrimSpace(line) == closing {
 			return end
@@ -92,13 +94,4 @@ func headlessEnd(text, opening, closing string) int {
 		}
 	}
 	return 0
-}
-
-// TrimBlankLines drops the blank lines that a text starts with. Its first line keeps its indentation.
-func TrimBlankLines(text string) string {
-	rest := strings.TrimLeft(text, " \t\r\n")
-	if rest == "" {
-		return ""
-	}
-	return text[strings.LastIndexByte(text[:len(text)-len(rest)], '\n')+1:]
 }

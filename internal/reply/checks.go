@@ -4,13 +4,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // ChecksInstruction asks for what [ReadChecks] reads.
 const ChecksInstruction = "Write only the numbered questions, one a line, with no answers."
 
-var listPrefix = model.Pattern(`(?i)^(?:[-*•]\s+|\(?\d+[.)]\s+|\**(?:q|question|check) ?\d*\**[:.]\**\s*)+`)
+var listPrefix = text.Pattern(`(?i)^(?:[-*•]\s+|\(?\d+[.)]\s+|\**(?:q|question|check) ?\d*\**[:.]\**\s*)+`)
 
 // ReadChecks returns a plan's distinct questions, or its list items if it has no question.
 func ReadChecks(plan string) []string {

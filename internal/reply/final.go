@@ -3,7 +3,7 @@ package reply
 import (
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Final ends a sample or a correction with its answer.
@@ -16,10 +16,10 @@ var Final = &Marker{
 
 var (
 	// statedAnswer matches the ways in which a last line gives the answer without our marker.
-	statedAnswer = model.Pattern(`(?i)(?:^\W*(?:a|answer)\**:\**|^####|^<answer>|\bthe answer is\b:?)(.*?)(?:</answer>)?$`)
+	statedAnswer = text.Pattern(`(?i)(?:^\W*(?:a|answer)\**:\**|^####|^<answer>|\bthe answer is\b:?)(.*?)(?:</answer>)?$`)
 	// concluded is the part of those that no line of code or documentation would match.
-	concluded = model.Pattern(`^\**(?:A|Answer)\**:|^#### \W?\d|^<answer>|(?:^|\. )(?:T|(?:So|Thus|Therefore|Hence),? t)he answer is\b`)
-	boxed     = model.Pattern(`\\boxed\{(?:[^{}]|\{[^{}]*\})*\}`)
+	concluded = text.Pattern(`^\**(?:A|Answer)\**:|^#### \W?\d|^<answer>|(?:^|\. )(?:T|(?:So|Thus|Therefore|Hence),? t)he answer is\b`)
+	boxed     = text.Pattern(`\\boxed\{(?:[^{}]|\{[^{}]*\})*\}`)
 )
 
 // ReadFinal returns the answer that a worked solution states.
@@ -37,7 +37,7 @@ func ReadFinal(reply string, shown *Material) (string, bool) {
 	return value, value != ""
 }
 
-var noCorrection = model.Pattern(`(?i)^\W?(?:none|n/a)\W{0,2}$`)
+var noCorrection = text.Pattern(`(?i)^\W?(?:none|n/a)\W{0,2}$`)
 
 // ReadCorrection returns the answer that a judge puts in the draft's place.
 // "None" means that it has none, unless that is what solving the problem gave.
@@ -61,7 +61,7 @@ func Conclusion(draft string) string {
 	return draft
 }
 
-var concludes = model.Pattern(`^[ *]*(?:FINAL\**:[^=\n]*\n?$|FINAL\**:\s*\n|(?i:(?:the |#+ )?final answer\b))`)
+var concludes = text.Pattern(`^[ *]*(?:FINAL\**:[^=\n]*\n?$|FINAL\**:\s*\n|(?i:(?:the |#+ )?final answer\b))`)
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), "\n```"))

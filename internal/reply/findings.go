@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Finding is a fault as one reviewer reports it.
@@ -44,7 +44,7 @@ var Need = &Marker{
 	block:     true,
 }
 
-var bullet = model.Pattern(`^(?:[-*•]|\d+[.)])\s+`)
+var bullet = text.Pattern(`^(?:[-*•]|\d+[.)])\s+`)
 
 // ReadNeeds returns the distinct paths and names that a reply asks for, up to a limit.
 func ReadNeeds(reply string, limit int, shown *Material) (needs []string) {

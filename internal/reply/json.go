@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A List is a JSON object that holds a list of T under one key. Each field of T
@@ -26,7 +26,7 @@ func (l List[T]) Instruction() string {
 
 // Read returns the last such list of the model's own. It may be bare or fenced, with any prose around it.
 func (l List[T]) Read(reply string, shown *Material) ([]T, bool) {
-	if inside, ok := model.Unfence(reply); ok {
+	if inside, ok := text.Unfence(reply); ok {
 		reply = inside
 	}
 	if bare := strings.TrimSpace(reply); strings.HasPrefix(bare, "[") && json.Valid([]byte(bare)) {

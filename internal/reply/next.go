@@ -3,7 +3,7 @@ package reply
 import (
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // NextQuestion ends a critique that may be followed up.
@@ -22,7 +22,7 @@ func ReadNextQuestion(reply string, shown *Material) (string, bool) {
 	return question, ok
 }
 
-var saysNone = model.Pattern(`(?i)^\W*(?:none|n/a|no further questions?)(?:\s*$|\s*[^\w\s]| needed)`)
+var saysNone = text.Pattern(`(?i)^\W*(?:none|n/a|no further questions?)(?:\s*$|\s*[^\w\s]| needed)`)
 
 func isNone(value string) bool { return saysNone().MatchString(value) }
 

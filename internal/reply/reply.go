@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Marker is the label of the line in which a model states its result.
@@ -56,7 +56,7 @@ func (m *Marker) isPlaceholder(value string) bool {
 	return strings.HasPrefix(value, strings.Join(words[:min(2, len(words))], " ")) && strings.Contains(value, ">")
 }
 
-var reasoningLabel = model.Pattern(`(?i)^\s*(?:#+ )?\**reasoning(?:\**:\**\s*|\**\n\s*)`)
+var reasoningLabel = text.Pattern(`(?i)^\s*(?:#+ )?\**reasoning(?:\**:\**\s*|\**\n\s*)`)
 
 // Prose returns a reply as a person should read it: without the lines of the given markers.
 func Prose(reply string, shown *Material, formats ...*Marker) string {
@@ -83,10 +83,10 @@ func Prose(reply string, shown *Material, formats ...*Marker) string {
 }
 
 // emptyFence is what is left of a last fence that held only marker lines.
-var emptyFence = model.Pattern("(?m)^```\\w*\\s*\n```\\s*\\z")
+var emptyFence = text.Pattern("(?m)^```\\w*\\s*\n```\\s*\\z")
 
 // Trim drops the space around a text, but not the indentation of its first line.
-func Trim(text string) string { return strings.TrimRight(model.TrimBlankLines(text), " \t\r\n") }
+func Trim(s string) string { return strings.TrimRight(text.TrimBlankLines(s), " \t\r\n") }
 
 // fold evens out case and white space.
 func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }

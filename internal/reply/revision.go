@@ -3,7 +3,7 @@ package reply
 import (
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // RevisionInstruction asks for what [ReadRevision] reads.
@@ -18,13 +18,13 @@ func ReadRevision(reply, draft, tag string) string {
 	if strings.Contains(reply, RevisionInstruction) && !strings.Contains(draft, RevisionInstruction) { // It copied the rest of the prompt.
 		return ""
 	}
-	_, wasFenced := model.Unfence(draft)
-	if inside, fenced := model.Unfence(reply); fenced && !wasFenced {
+	_, wasFenced := text.Unfence(draft)
+	if inside, fenced := text.Unfence(reply); fenced && !wasFenced {
 		reply = inside
 	}
 	// A reply's last line break is the model's habit, unless the draft has one too.
 	if revision := Trim(reply); revision == "" || !strings.HasSuffix(draft, "\n") {
 		return revision
 	}
-	return model.TrimBlankLines(reply)
+	return text.TrimBlankLines(reply)
 }

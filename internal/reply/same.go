@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Same names the items of a numbered list that are one, a line for each set.
@@ -15,8 +15,8 @@ var Same = &Marker{
 }
 
 var (
-	numberList = model.Pattern(`^[\[({]?(#?\d+(?:(?:\s*(?:,|=|&|and)\s*|\s+)+#?\d+)*)[\])}]?\.?(?:\s+(?:\(.*\)|[-–—] \D.*))?$`)
-	digits     = model.Pattern(`\d+`)
+	numberList = text.Pattern(`^[\[({]?(#?\d+(?:(?:\s*(?:,|=|&|and)\s*|\s+)+#?\d+)*)[\])}]?\.?(?:\s+(?:\(.*\)|[-–—] \D.*))?$`)
+	digits     = text.Pattern(`\d+`)
 )
 
 // ReadSame returns the sets, as places from 0 in a list of n items.

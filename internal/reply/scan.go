@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/toby/mirror-mcp/internal/answer"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A mark is one use of a marker in a text.
@@ -82,7 +82,7 @@ type scanner struct {
 	text  string
 	forms []form
 	at    int
-	fence model.Fence
+	fence text.Fence
 }
 
 func (s *scanner) peek() string {
@@ -196,7 +196,7 @@ func (s *scanner) value(h head) string {
 
 // block reads to the end of the code fence, if the value opens one, else to a blank line or a marker.
 func (s *scanner) block(first string, h head) string {
-	var fence model.Fence
+	var fence text.Fence
 	fenced, start := fence.Next(first), s.at
 	if _, marked := s.head(s.peek()); fenced && marked && !h.exact { // A heading over the real marker.
 		s.fence = fence
@@ -229,7 +229,7 @@ func (s *scanner) ends(line string, h head) bool {
 	return marked && (next.exact || h.lower || !next.lower && !next.indented)
 }
 
-var strayTag = model.Pattern(`^([^<]*[^<\s])\s*</[\w-]+>$`)
+var strayTag = text.Pattern(`^([^<]*[^<\s])\s*</[\w-]+>$`)
 
 // unwrap drops paired bold and code marks, and the closing tag with which some models
 // end a reply, as in "35</response>". A value with any other tag may be markup, and stays whole.

@@ -3,7 +3,7 @@ package reply
 import (
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Verdict ends a judge's reply.
@@ -33,12 +33,12 @@ type choice map[string]string
 
 var (
 	// chosen matches one word, alone or with a reason that is set off from it.
-	chosen = model.Pattern(`^[\W_]*(?:(?:the (?:draft|answer|verdict)|it) (?:is )?[\W_]*)?([a-z]+)(?: up| true| answer)?[\s*_"'”\x60>\]]*` +
+	chosen = text.Pattern(`^[\W_]*(?:(?:the (?:draft|answer|verdict)|it) (?:is )?[\W_]*)?([a-z]+)(?: up| true| answer)?[\s*_"'”\x60>\]]*` +
 		`(?:$|(?:[^\w\s?/|]|because\b|since\b|as\b)\W*(.*))`)
-	hedge = model.Pattern(`\?|\b(?:but|however|only|if|unless|except|mostly|partly|partially|probably|likely|maybe|perhaps|` +
+	hedge = text.Pattern(`\?|\b(?:but|however|only|if|unless|except|mostly|partly|partially|probably|likely|maybe|perhaps|` +
 		`though|although|yet|assuming|provided|apart|think|guess|sort of|caveats?)\b`)
-	saysNo    = model.Pattern(`^no(?:\W*$| or\b)`)
-	firstWord = model.Pattern(`^(?:and )?[a-z]*`)
+	saysNo    = text.Pattern(`^no(?:\W*$| or\b)`)
+	firstWord = text.Pattern(`^(?:and )?[a-z]*`)
 )
 
 func (c choice) parse(value string) (meaning, reason string, ok bool) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/budget"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // What input takes in memory while it is decoded.
@@ -46,8 +47,8 @@ type input struct {
 func unpack(data []byte) (input, error) {
 	var m struct {
 		Method        string
-		Params        struct{ Arguments, RequestState model.Raw }
-		Result, Error model.Raw
+		Params        struct{ Arguments, RequestState text.Raw }
+		Result, Error text.Raw
 	}
 	isCall := json.Unmarshal(data, &m) == nil && m.Method == "tools/call"
 	isReply := m.Method == "" && (m.Result != nil || m.Error != nil)
@@ -56,8 +57,8 @@ func unpack(data []byte) (input, error) {
 		before, after, _ := bytes.Cut(data, m.Params.Arguments)
 		in.message, in.arguments = slices.Concat(before, []byte("{}"), after), m.Params.Arguments
 	}
-	values := model.CountValues(in.message, math.MaxInt)
-	if values > model.MaxValues && json.Valid(in.message) { // What is not valid is refused as that.
+	values := text.CountValues(in.message, math.MaxInt)
+	if values > text.MaxValues && json.Valid(in.message) { // What is not valid is refused as that.
 		return input{}, errTooMany
 	}
 

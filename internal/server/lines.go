@@ -11,6 +11,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/budget"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A frame is one message of input, or the reason why it is none.
@@ -43,7 +44,7 @@ func nextLine(r *bufio.Reader) (line, error) {
 		in, past = unpack(data)
 	}
 	l := line{input: in}
-	var items []model.Raw
+	var items []text.Raw
 	switch {
 	case past != nil:
 		l = line{frames: []frame{refuse(skim(data), past.Error())}}
@@ -92,14 +93,14 @@ func decode(data []byte) frame {
 // An outline is what can be told of a message that cannot be used.
 type outline struct {
 	ID                    any
-	Method, Result, Error model.Raw
+	Method, Result, Error text.Raw
 }
 
 // SDKs write the id either before the body of a message or after it.
 var (
-	idAtEdge = model.Pattern(`^\{(?:\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[^"\\]*")` +
+	idAtEdge = text.Pattern(`^\{(?:\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[^"\\]*")` +
 		`|,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")(?:\s*,\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*")*\s*\}$`)
-	resultAtStart = model.Pattern(`^\{[^{]*"(?:result|error)"\s*:`)
+	resultAtStart = text.Pattern(`^\{[^{]*"(?:result|error)"\s*:`)
 )
 
 // skim outlines a message by its two ends.

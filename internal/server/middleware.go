@@ -12,8 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source/program"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // recoverPanics keeps a handler's panic from ending the process.
@@ -55,7 +55,7 @@ func endWith(ctx, other context.Context) (context.Context, func()) {
 // trimInitialize keeps only what we use of an initialize request. The SDK
 // would hold all of it for as long as the session lasts, outside the budget.
 func trimInitialize(next mcp.MethodHandler) mcp.MethodHandler {
-	short := func(text string) string { return strings.Clone(model.Clip(text, 200)) }
+	short := func(s string) string { return strings.Clone(text.Clip(s, 200)) }
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		if params, ok := req.GetParams().(*mcp.InitializeParams); ok && params != nil {
 			params.Meta, params.ProtocolVersion = nil, short(params.ProtocolVersion)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/model"
 )
@@ -23,9 +24,9 @@ const (
 )
 
 var (
-	errOutOfRounds = model.Fail("no reply within the limit of 9 rounds",
+	errOutOfRounds = failure.New("no reply within the limit of 9 rounds",
 		"a round carries at most 12 MiB of requests; pass less context, lower depth, or check that the host answers every request")
-	errRoundTooLarge = model.Fail("a sampling request is over the limit of 12 MiB for one input_required result",
+	errRoundTooLarge = failure.New("a sampling request is over the limit of 12 MiB for one input_required result",
 		"pass less context, or lower max_tokens")
 )
 
@@ -65,7 +66,7 @@ func (h answeredHost) outcome(ctx context.Context, p model.Prompt) model.Outcome
 	case h.trip.Rounds >= maxRounds:
 		return model.Outcome{Failure: errOutOfRounds}
 	case ctx.Err() != nil:
-		return model.Outcome{Failure: model.AsFailure(context.Cause(ctx))}
+		return model.Outcome{Failure: failure.Of(context.Cause(ctx))}
 	}
 	return model.Outcome{Pending: &p}
 }

@@ -10,18 +10,20 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toby/mirror-mcp/internal/budget"
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // codeUserRejected is the error code that the specification suggests for a no.
 const codeUserRejected = -1
 
 // Not every host uses that code.
-var soundsDeclined = model.Pattern(`(?i)declin|\bdenied|\buser\b.*\b(reject|cancel|refus)|(reject|cancel|refus)\w* by (the )?user`)
+var soundsDeclined = text.Pattern(`(?i)declin|\bdenied|\buser\b.*\b(reject|cancel|refus)|(reject|cancel|refus)\w* by (the )?user`)
 
-var errDeclined = model.Fail("the sampling request was declined",
-	"approve it in the host and call again, or carry on without a reflection").Because(model.ErrDeclined)
+var errDeclined = failure.New("the sampling request was declined",
+	"approve it in the host and call again, or carry on without a reflection").Because(failure.ErrDeclined)
 
 // A calledHost is the model of a client before 2026-07-28, which takes requests from the server.
 type calledHost struct {
@@ -33,8 +35,8 @@ type calledHost struct {
 }
 
 func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {
-	silent := model.Fail("no reply within "+h.timeout.String(), "approve the sampling request in the host, or raise --timeout")
-	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, silent.Because(model.ErrSilent))
+	silent := failure.New("no reply within "+h.timeout.String(), "approve the sampling request in the host, or raise --timeout")
+	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, silent.Because(failure.ErrSilent))
 	defer cancel()
 	ctx, stop := endWith(ctx, h.listening)
 	defer stop()
@@ -60,8 +62,8 @@ func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, 
 		}
 		err = wire
 	}
-	return model.Reply{}, model.Fail("sampling failed",
-		"check the host's sampling settings, or name another source in --model; it said: %s", model.OneLine(err.Error(), 500))
+	return model.Reply{}, failure.New("sampling failed",
+		"check the host's sampling settings, or name another source in --model; it said: %s", text.OneLine(err.Error(), 500))
 }
 
 func samplingRequest(x *exchange, p model.Prompt) *mcp.CreateMessageWithToolsParams {
@@ -86,7 +88,7 @@ func replyOf(result *mcp.CreateMessageWithToolsResult) (model.Reply, error) {
 		}
 	}
 	if len(texts) == 0 && len(result.Content) > 0 {
-		return model.Reply{}, model.Fail("the reply holds no text", "choose a text model for sampling in the host, or name another source in --model")
+		return model.Reply{}, failure.New("the reply holds no text", "choose a text model for sampling in the host, or name another source in --model")
 	}
 	return model.Reply{Text: strings.Join(texts, "\n"), Model: result.Model}.Ended(result.StopReason)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/model"
 )
@@ -18,9 +19,9 @@ import (
 const stateLifetime = 30 * time.Minute
 
 var (
-	errForeignState = model.Fail("invalid requestState",
+	errForeignState = failure.New("invalid requestState",
 		"it was altered, is for other arguments, or is from a process with another --state-key; call again without it")
-	errExpiredState = model.Fail("expired requestState", "it lasts 30 minutes; call again without it")
+	errExpiredState = failure.New("expired requestState", "it lasts 30 minutes; call again without it")
 )
 
 // A sealer lets a client carry a round trip's state without reading it,

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 const (
@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	errInputEnded = model.Fail("the client closed its end before it replied", "keep stdin open until the result comes")
-	errStopping   = model.Fail("the server is stopping", "call again once it has restarted")
+	errInputEnded = failure.New("the client closed its end before it replied", "keep stdin open until the result comes")
+	errStopping   = failure.New("the server is stopping", "call again once it has restarted")
 )
 
 // ServeStdio serves one client until its input ends or ctx does.

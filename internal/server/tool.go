@@ -6,15 +6,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toby/mirror-mcp/internal/budget"
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/source/program"
 )
 
 var (
-	errBusy   = model.Fail("too many calls are waiting", "the limit is %d at once; try again shortly", maxCalls)
-	errHungUp = model.Fail("the client hung up", "call again")
+	errBusy   = failure.New("too many calls are waiting", "the limit is %d at once; try again shortly", maxCalls)
+	errHungUp = failure.New("the client hung up", "call again")
 )
 
 // reflect handles one call of the tool. Whatever goes wrong is a tool error,

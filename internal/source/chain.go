@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
@@ -19,7 +20,7 @@ func (c *chain) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 		return c.serving.Ask(ctx, prompts)
 	}
 	var (
-		causes     []*model.Failure
+		causes     []*failure.Failure
 		warnings   []string
 		guidedOnly bool
 	)
@@ -29,15 +30,15 @@ func (c *chain) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 		}
 		round := m.Ask(ctx, prompts)
 		cause := round.Failure()
-		if cause == nil || errors.Is(cause, model.ErrNoModel) {
+		if cause == nil || errors.Is(cause, failure.ErrNoModel) {
 			c.serving, round.Warnings = m, append(warnings, round.Warnings...)
 			return round
 		}
 		causes = append(causes, cause)
-		if errors.Is(cause, model.ErrUnavailable) {
+		if errors.Is(cause, failure.ErrUnavailable) {
 			continue
 		}
-		if guidedOnly = errors.Is(cause, model.ErrSilent); m.Kind == Host && !guidedOnly {
+		if guidedOnly = errors.Is(cause, failure.ErrSilent); m.Kind == Host && !guidedOnly {
 			break // The user's no, or the host's failure, is the result.
 		}
 		warnings = append(warnings, cause.Error())
@@ -46,7 +47,7 @@ func (c *chain) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 }
 
 // allOf returns one failure that names each cause, and is of the last one's kind.
-func allOf(causes []*model.Failure) *model.Failure {
+func allOf(causes []*failure.Failure) *failure.Failure {
 	if len(causes) == 1 {
 		return causes[0]
 	}
@@ -54,5 +55,5 @@ func allOf(causes []*model.Failure) *model.Failure {
 	for _, cause := range causes {
 		what, details = append(what, cause.What), append(details, cause.Error())
 	}
-	return model.Fail("no source answered: "+strings.Join(what, "; "), "%s", strings.Join(details, "\n")).Because(causes[len(causes)-1].Kind)
+	return failure.New("no source answered: "+strings.Join(what, "; "), "%s", strings.Join(details, "\n")).Because(causes[len(causes)-1].Kind)
 }

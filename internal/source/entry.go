@@ -7,14 +7,16 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source/api"
 	"github.com/toby/mirror-mcp/internal/source/program"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // ErrNoSampling passes over a host whose client has no model to offer.
-var ErrNoSampling = model.Fail("this client offers no sampling",
-	"add a source to --model, such as cli/claude, ollama/MODEL or guided").Because(model.ErrUnavailable)
+var ErrNoSampling = failure.New("this client offers no sampling",
+	"add a source to --model, such as cli/claude, ollama/MODEL or guided").Because(failure.ErrUnavailable)
 
 // Open returns the entry's source for one reflection. Its replies are fit to
 // show: they have text, and no thinking. Its failures name the entry.
@@ -25,7 +27,7 @@ func (e Entry) Open(caller Caller) model.Source {
 		if own := caller.Agent.Program(); own != "" {
 			fix = "--model cli/" + own
 		}
-		return failing{model.Fail("no model was consulted", "for a real second opinion, start mirror-mcp with %s", fix).Because(model.ErrNoModel)}
+		return failing{failure.New("no model was consulted", "for a real second opinion, start mirror-mcp with %s", fix).Because(failure.ErrNoModel)}
 	case Host:
 		return tidy{e.Text, Host, e.Name, cmp.Or[model.Source](caller.Host, failing{ErrNoSampling})}
 	case Self:
@@ -43,20 +45,20 @@ type self struct {
 	host   program.Host
 }
 
-var errNoSelf = model.Fail("the caller is no agent program that can be run here", "name one in --model, such as cli/claude").Because(model.ErrUnavailable)
+var errNoSelf = failure.New("the caller is no agent program that can be run here", "name one in --model, such as cli/claude").Because(failure.ErrUnavailable)
 
 func (s self) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 	if s.host.Program() == "" || program.Inside(s.host.Environ, s.host.Dir) {
 		return model.Failed(len(prompts), errNoSelf)
 	}
 	if err := s.host.Check(); err != nil {
-		return model.Failed(len(prompts), model.AsFailure(err))
+		return model.Failed(len(prompts), failure.Of(err))
 	}
 	return Together(s.agents[s.host.Program()]).Ask(ctx, prompts)
 }
 
 // failing is a source with no model behind it.
-type failing struct{ why *model.Failure }
+type failing struct{ why *failure.Failure }
 
 func (f failing) Ask(_ context.Context, prompts []model.Prompt) model.Round {
 	return model.Failed(len(prompts), f.why)
@@ -74,7 +76,7 @@ func (t together) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 	var calls sync.WaitGroup
 	for i, p := range prompts {
 		calls.Go(func() {
-			if outcomes[i] = t.complete(ctx, p); errors.Is(outcomes[i].Failure, model.ErrDeclined) {
+			if outcomes[i] = t.complete(ctx, p); errors.Is(outcomes[i].Failure, failure.ErrDeclined) {
 				cancel(outcomes[i].Failure) // Do not make the user say no to each of the others.
 			}
 		})
@@ -86,7 +88,7 @@ func (t together) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 func (t together) complete(ctx context.Context, p model.Prompt) (o model.Outcome) {
 	defer func() {
 		if recover() != nil { // On a goroutine of its own, a panic would end the server.
-			o.Failure = model.Fail("internal error", "a model call panicked; please report this bug")
+			o.Failure = failure.New("internal error", "a model call panicked; please report this bug")
 		}
 	}()
 	return model.OutcomeOf(t.model.Complete(ctx, p))
@@ -109,7 +111,7 @@ func (t tidy) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 			o.Failure = whyEmpty(o.Reply)
 		}
 		if f := o.Failure; f != nil {
-			o.Failure = &model.Failure{What: t.entry + ": " + f.What, Details: f.Details, Kind: f.Kind}
+			o.Failure = &failure.Failure{What: t.entry + ": " + f.What, Details: f.Details, Kind: f.Kind}
 		}
 		o.Source = t.kind
 		round.Outcomes[i] = o
@@ -124,21 +126,21 @@ func tidyReply(reply model.Reply, p model.Prompt) model.Reply {
 	if reply.Output == 0 {
 		reply.Output, reply.Estimated = model.EstimateTokens(reply.Text), true
 	}
-	reply.Model = model.Clip(reply.Model, 200)
+	reply.Model = text.Clip(reply.Model, 200)
 	reply.Text, _ = model.WithoutThinking(reply.Text, p.Text())
 	return reply
 }
 
 // whyEmpty returns the failure of a reply that has no text. Its tokens were spent all the same.
-func whyEmpty(reply model.Reply) *model.Failure {
+func whyEmpty(reply model.Reply) *failure.Failure {
 	switch {
 	case reply.Text != "":
 		return nil
 	case reply.Cut != "":
-		return model.Fail("the model stopped before it answered", "try again, or use another model; %s", reply.Cut)
+		return failure.New("the model stopped before it answered", "try again, or use another model; %s", reply.Cut)
 	case reply.Truncated:
-		return model.Fail("the model used up max_tokens before it answered", "raise max_tokens, as a reasoning model needs")
+		return failure.New("the model used up max_tokens before it answered", "raise max_tokens, as a reasoning model needs")
 	default:
-		return model.Fail("the model's reply was empty", "try again, raise max_tokens, or use another model")
+		return failure.New("the model's reply was empty", "try again, raise max_tokens, or use another model")
 	}
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // limited holds a model to the rules that all share: --concurrency,
@@ -13,7 +16,7 @@ type limited struct {
 	model   model.Model
 	slots   chan struct{}
 	timeout time.Duration
-	environ model.Environ
+	environ proc.Environ
 }
 
 func limit(m model.Model, opts Options) model.Model {
@@ -28,7 +31,7 @@ func (l *limited) Complete(ctx context.Context, p model.Prompt) (model.Reply, er
 		return model.Reply{}, context.Cause(ctx)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, l.timeout,
-		model.Fail("no reply within "+l.timeout.String(), "raise --timeout, or lower max_tokens"))
+		failure.New("no reply within "+l.timeout.String(), "raise --timeout, or lower max_tokens"))
 	defer cancel()
 
 	reply, err := l.model.Complete(ctx, p)
@@ -37,9 +40,9 @@ func (l *limited) Complete(ctx context.Context, p model.Prompt) (model.Reply, er
 	}
 	secrets := secretsIn(l.environ)
 	if err != nil {
-		failure := model.AsFailure(err)
+		f := failure.Of(err)
 		// Clipping comes last, or it could leave half a key.
-		return model.Reply{}, model.Fail(failure.What, "%s", model.OneLine(secrets.hide(failure.Details, minAPIKey), 700)).Because(failure.Kind)
+		return model.Reply{}, failure.New(f.What, "%s", text.OneLine(secrets.hide(f.Details, minAPIKey), 700)).Because(f.Kind)
 	}
 	for i, warning := range reply.Warnings {
 		reply.Warnings[i] = secrets.hide(warning, minAPIKey)

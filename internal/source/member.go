@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
@@ -57,10 +58,10 @@ type member struct {
 
 func (m member) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 	if (m.Kind == Host || m.Kind == Self) && m.hostSilent.Load() {
-		return model.Failed(len(prompts), model.Fail(m.Text+": not asked, since the host's model stayed silent", "approve the sampling request in the host").Because(model.ErrSilent))
+		return model.Failed(len(prompts), failure.New(m.Text+": not asked, since the host's model stayed silent", "approve the sampling request in the host").Because(failure.ErrSilent))
 	}
 	round := m.source.Ask(ctx, prompts)
-	if m.Kind == Host && errors.Is(round.Failure(), model.ErrSilent) {
+	if m.Kind == Host && errors.Is(round.Failure(), failure.ErrSilent) {
 		m.hostSilent.Store(true)
 	}
 	for i, o := range round.Outcomes {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
@@ -18,7 +19,7 @@ import (
 type panel struct {
 	// members has any host first. One that fails is taken out, and its failure kept.
 	members  []member
-	failures []*model.Failure
+	failures []*failure.Failure
 	rest     model.Source
 	// names has the first member that gave each model's name.
 	names map[string]member
@@ -48,7 +49,7 @@ type hand struct {
 // deal asks until every call has an outcome from a member that works, or none is left.
 func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 	// What the host has yet to reply to keeps the other calls waiting, unsent.
-	round := model.Failed(len(prompts), model.Fail("not asked", "the host is asked first"))
+	round := model.Failed(len(prompts), failure.New("not asked", "the host is asked first"))
 	var open []int
 	for i := range prompts {
 		open = append(open, i)
@@ -67,14 +68,14 @@ func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 			for i, place := range h.places {
 				round.Outcomes[place] = h.round.Outcomes[i]
 			}
-			failure := h.round.Failure()
-			if h.round.Waiting() || errors.Is(failure, model.ErrDeclined) {
+			f := h.round.Failure()
+			if h.round.Waiting() || errors.Is(f, failure.ErrDeclined) {
 				return round
 			}
-			if failure != nil {
+			if f != nil {
 				p.members = slices.DeleteFunc(p.members, func(m member) bool { return m.number == h.number })
-				p.failures, open = append(p.failures, failure), append(open, h.places...)
-				round.Warnings = append(round.Warnings, "left out of the panel: "+failure.Error())
+				p.failures, open = append(p.failures, f), append(open, h.places...)
+				round.Warnings = append(round.Warnings, "left out of the panel: "+f.Error())
 			}
 		}
 	}
@@ -131,7 +132,7 @@ func play(ctx context.Context, hands []*hand, prompts []model.Prompt, othersWait
 	calls.Wait()
 }
 
-var errSlow = model.Fail("no reply in half the time that was left", "raise --deadline, or take it out of --panel").Because(model.ErrSilent)
+var errSlow = failure.New("no reply in half the time that was left", "raise --deadline, or take it out of --panel").Because(failure.ErrSilent)
 
 // sign tells each reply how many members are left, and warns of two that are one model.
 func (p *panel) sign(round *model.Round) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/source/api"
 	"github.com/toby/mirror-mcp/internal/source/program"
 )
@@ -24,7 +25,7 @@ const (
 
 // Options are the operator's settings for every source.
 type Options struct {
-	Environ model.Environ
+	Environ proc.Environ
 	// Panel, if set, lists the sources that take turns at the blind calls.
 	Panel string
 	// BaseURL, if set, replaces an API's address.
@@ -80,7 +81,7 @@ func Forms() string {
 }
 
 // Available lists the entries that this machine has a program, a key or an address for.
-func Available(environ model.Environ) (entries []string) {
+func Available(environ proc.Environ) (entries []string) {
 	for _, name := range program.Agents() {
 		if program.Find(name, environ) != "" {
 			entries = append(entries, "cli/"+name)

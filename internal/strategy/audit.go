@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // audit holds each claim of a draft against the evidence, and code looks up what is quoted for it.
@@ -147,16 +149,16 @@ func (h *hearing) conclude() {
 		lines = append(lines, "- "+c.String())
 	}
 	summary := "The verdict is uncertain: not every claim was borne out."
-	switch h.Verdict = Uncertain; {
+	switch h.Verdict = finding.Uncertain; {
 	case len(h.Claims) == 0:
 		summary = "The verdict is uncertain: no claim was found in the draft."
 	case count[Contradicted] > 0:
-		h.Verdict, summary = Flawed, "The draft is flawed: the evidence contradicts it."
+		h.Verdict, summary = finding.Flawed, "The draft is flawed: the evidence contradicts it."
 	case count[Supported] == len(h.Claims):
-		h.Verdict, summary = Holds, "The draft holds: each claim has a quote in the evidence."
+		h.Verdict, summary = finding.Holds, "The draft holds: each claim has a quote in the evidence."
 	}
 	if tally != nil {
-		summary += fmt.Sprintf(" Of %s: %s.", plural(len(h.Claims), "claim"), strings.Join(tally, ", "))
+		summary += fmt.Sprintf(" Of %s: %s.", text.Plural(len(h.Claims), "claim"), strings.Join(tally, ", "))
 	}
-	h.Reflection = paragraphs(sentences(summary, credit(h.heard)), strings.Join(lines, "\n"))
+	h.Reflection = text.Paragraphs(text.Sentences(summary, credit(h.heard)), strings.Join(lines, "\n"))
 }

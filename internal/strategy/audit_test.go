@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -32,7 +33,7 @@ func TestWhatAuditConcludes(t *testing.T) {
 	yes, no, unsure := claims("It builds.", "supported", "build ok"), claims("it builds", "contradicted", "1 failed"), claims("It builds", "unsupported", "")
 	for name, c := range map[string]struct {
 		replies         []string
-		verdict         strategy.Verdict
+		verdict         finding.Verdict
 		claims, warning string
 	}{
 		"supported":                  {[]string{yes}, "holds", "supported 1", ""},
@@ -76,7 +77,7 @@ func TestALongDraftIsAuditedWholeOrSaysWhatWasLeft(t *testing.T) {
 		}
 		in := strategy.Input{Question: "Q", Context: "ok", Answer: draft.String()}
 		c, _ := play(t, "audit", in, slices.Repeat([]string{supported}, 4)...)
-		testenv.Equal(t, "verdict and last status", [2]any{c.Verdict, c.Claims[len(c.Claims)-1].Status}, [2]any{strategy.Uncertain, "unchecked"})
+		testenv.Equal(t, "verdict and last status", [2]any{c.Verdict, c.Claims[len(c.Claims)-1].Status}, [2]any{finding.Uncertain, "unchecked"})
 		warns(t, c, "raise depth")
 
 		in.Depth = 2

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/answer"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // calibrate is self-consistency: solve the problem afresh several times, and count.
@@ -42,12 +44,12 @@ func runCalibrate(r *run) (c Conclusion) {
 		c.warn("at temperature 0 the samples are not independent, so their agreement says little")
 	}
 	if r.Answer != "" {
-		c.Verdict = Uncertain
+		c.Verdict = finding.Uncertain
 	}
 	p := c.readSamples(r, samples)
 	if 2*len(p.samples) <= r.N {
 		first := samples[slices.IndexFunc(samples, func(s model.Reply) bool { return s.Text != "" })]
-		c.Reflection = paragraphs(fmt.Sprintf("No confidence could be measured: only %d of the %d requested samples could be read.", len(p.samples), r.N),
+		c.Reflection = text.Paragraphs(fmt.Sprintf("No confidence could be measured: only %d of the %d requested samples could be read.", len(p.samples), r.N),
 			"One sample:", reply.Prose(first.Text, r.shown, reply.Final))
 		return c
 	}
@@ -98,30 +100,30 @@ func (c *Conclusion) count(r *run, p poll) {
 	}
 	ranked := answer.Ranked(append([]answer.Group{backers}, others...)) // The draft wins a tie.
 	top := ranked[0]
-	label := func(g answer.Group) string { return `"` + model.OneLine(p.answers[g[0]].Text, 120) + `"` }
+	label := func(g answer.Group) string { return `"` + text.OneLine(p.answers[g[0]].Text, 120) + `"` }
 
 	subject, name := backers, "the draft"
 	if r.Answer == "" {
 		subject, name = top, "the commonest answer"
 	}
-	finding := fmt.Sprintf("%d of %d independent samples agree with %s.", len(subject), len(p.samples), name)
+	f := fmt.Sprintf("%d of %d independent samples agree with %s.", len(subject), len(p.samples), name)
 	// Ungrouped, a draft in other words than the samples may still mean the same.
 	opposed := r.Answer != "" && !slices.Equal(top, backers) && (p.grouped || p.tally.Differ(top, answer.Group{draft}))
 	if len(subject) > 0 || opposed {
 		c.Confidence = new(float64(len(subject)) / float64(len(p.samples)))
 	} else {
-		finding = "No confidence could be measured: the draft's wording could not be compared with the samples'."
+		f = "No confidence could be measured: the draft's wording could not be compared with the samples'."
 	}
 	switch {
 	case len(backers) == len(p.samples):
-		c.Verdict = Holds
+		c.Verdict = finding.Holds
 	case !opposed || 2*len(top) <= r.N: // Of all that were requested, since a wrong revision is the costliest mistake.
 	case len(backers) == 0 && p.grouped:
-		c.Verdict, c.RevisedAnswer = Flawed, p.answers[top[0]].Text
-		finding += " A majority gives " + label(top) + " instead."
+		c.Verdict, c.RevisedAnswer = finding.Flawed, p.answers[top[0]].Text
+		f += " A majority gives " + label(top) + " instead."
 	default:
 		c.RevisedAnswer = p.answers[top[0]].Text
-		finding += " A majority gives " + label(top) + " instead, but that is contested: check it before you take it."
+		f += " A majority gives " + label(top) + " instead, but that is contested: check it before you take it."
 	}
 
 	var parts []string
@@ -130,7 +132,7 @@ func (c *Conclusion) count(r *run, p poll) {
 			parts = append(parts, fmt.Sprintf("%d for %s", len(g), label(g)))
 		}
 	}
-	c.Reflection = fmt.Sprintf("%s The tally: %s. %d of the %d requested samples could be read.", finding, strings.Join(parts, "; "), len(p.samples), r.N)
+	c.Reflection = fmt.Sprintf("%s The tally: %s. %d of the %d requested samples could be read.", f, strings.Join(parts, "; "), len(p.samples), r.N)
 	var agreed, dissented []model.Reply
 	for i, sample := range p.samples {
 		if slices.Contains(subject, i) {
@@ -142,8 +144,8 @@ func (c *Conclusion) count(r *run, p poll) {
 	if c.Confidence == nil { // Then it is not known who dissents.
 		agreed, dissented = nil, nil
 	}
-	c.Reflection = sentences(c.Reflection, cmp.Or(sides(agreed, dissented), credit(p.samples)))
+	c.Reflection = text.Sentences(c.Reflection, cmp.Or(sides(agreed, dissented), credit(p.samples)))
 	if reasoning := reply.Prose(p.samples[top[0]].Text, r.shown, reply.Final); reasoning != "" {
-		c.Reflection = paragraphs(c.Reflection, "The reasoning of one sample for "+label(top)+":", reasoning)
+		c.Reflection = text.Paragraphs(c.Reflection, "The reasoning of one sample for "+label(top)+":", reasoning)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -31,7 +32,7 @@ func TestWhatCalibrateConcludes(t *testing.T) {
 		answer     string
 		replies    []string
 		confidence float64
-		verdict    strategy.Verdict
+		verdict    finding.Verdict
 		revised    string
 		warning    string
 	}{

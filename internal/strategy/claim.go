@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // The statuses of a claim.
@@ -66,7 +66,7 @@ func (c Claim) decide() Claim {
 
 // String says why a claim is not supported, and what would settle it.
 func (c Claim) String() string {
-	text, missing := c.Status+": "+model.OneLine(c.Claim, 200), ""
+	s, missing := c.Status+": "+text.OneLine(c.Claim, 200), ""
 	var views []string
 	split := false
 	for _, v := range c.votes {
@@ -74,15 +74,15 @@ func (c Claim) String() string {
 		views = append(views, cmp.Or(v.model, "one auditor")+": "+v.status)
 	}
 	if split {
-		text += "\n  The auditors differ. " + strings.Join(views, "; ") + "."
+		s += "\n  The auditors differ. " + strings.Join(views, "; ") + "."
 	}
 	switch c.Status {
 	case Contradicted:
-		text += fmt.Sprintf("\n  %s:%d: %s", cmp.Or(c.File, "context"), c.Line, model.OneLine(c.Quote, 200))
+		s += fmt.Sprintf("\n  %s:%d: %s", cmp.Or(c.File, "context"), c.Line, text.OneLine(c.Quote, 200))
 	case Unsupported:
-		text += "\n  To settle it: " + model.OneLine(cmp.Or(missing, "pass the output or the file that shows it, as context or files."), 200)
+		s += "\n  To settle it: " + text.OneLine(cmp.Or(missing, "pass the output or the file that shows it, as context or files."), 200)
 	}
-	return text
+	return s
 }
 
 // WorstFirst returns the claims, those that are supported last.

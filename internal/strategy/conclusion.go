@@ -6,41 +6,33 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Conclusion is what a strategy found. Its JSON is public.
 type Conclusion struct {
-	Reflection    string     `json:"reflection"`
-	Verdict       Verdict    `json:"verdict,omitempty"`
-	Confidence    *float64   `json:"confidence,omitempty"`
-	RevisedAnswer string     `json:"revised_answer,omitempty"`
-	Findings      []Finding  `json:"findings,omitempty"`
-	Claims        []Claim    `json:"claims,omitempty"`
-	Steps         []Exchange `json:"steps,omitempty"`
+	Reflection    string          `json:"reflection"`
+	Verdict       finding.Verdict `json:"verdict,omitempty"`
+	Confidence    *float64        `json:"confidence,omitempty"`
+	RevisedAnswer string          `json:"revised_answer,omitempty"`
+	Findings      []Finding       `json:"findings,omitempty"`
+	Claims        []Claim         `json:"claims,omitempty"`
+	Steps         []Exchange      `json:"steps,omitempty"`
 
 	Warnings []string `json:"-"`
 	// Verbatim is set if the reflection is only what the model wrote, which max_tokens bounds.
 	Verbatim bool `json:"-"`
 }
 
-// A Verdict judges what the caller passed in.
-type Verdict string
-
-// The verdicts. The zero value means that none was reached.
-const (
-	Holds     Verdict = "holds"
-	Flawed    Verdict = "flawed"
-	Uncertain Verdict = "uncertain"
-)
-
-// sentence opens a reflection with the verdict.
-func (v Verdict) sentence() string {
+// verdictSentence opens a reflection with the verdict.
+func verdictSentence(v finding.Verdict) string {
 	switch v {
-	case Holds:
+	case finding.Holds:
 		return "The draft holds."
-	case Flawed:
+	case finding.Flawed:
 		return "The draft is flawed."
 	default:
 		return "The verdict is uncertain: the draft was neither confirmed nor refuted."
@@ -55,25 +47,25 @@ type Exchange struct {
 }
 
 func (c *Conclusion) step(by model.Reply, question, answer string) {
-	c.Steps = append(c.Steps, Exchange{model.Clip(question, 300), model.Clip(answer, 500), by.Model})
+	c.Steps = append(c.Steps, Exchange{text.Clip(question, 300), text.Clip(answer, 500), by.Model})
 }
 
 func (c *Conclusion) warn(format string, args ...any) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
 }
 
-// readVerdict returns the verdict that ends a reply, or else [Uncertain] with a warning.
-func (c *Conclusion) readVerdict(judgement model.Reply, shown *reply.Material) Verdict {
+// readVerdict returns the verdict that ends a reply, or else [strategy.Uncertain] with a warning.
+func (c *Conclusion) readVerdict(judgement model.Reply, shown *reply.Material) finding.Verdict {
 	verdict, ok := reply.ReadVerdict(whole(judgement), shown)
 	switch {
 	case ok:
-		return Verdict(verdict)
+		return finding.Verdict(verdict)
 	case judgement.Truncated:
 		c.warn("the verdict is uncertain because its reply was cut off; raise max_tokens")
 	default:
 		c.warn("the verdict is uncertain because the model's VERDICT line could not be read")
 	}
-	return Uncertain
+	return finding.Uncertain
 }
 
 // warnIfNotBlind is for the strategies whose calls must not see the draft.
@@ -100,19 +92,4 @@ func squeeze(text string) string {
 		}
 		return unicode.ToLower(r)
 	}, text)
-}
-
-func paragraphs(parts ...string) string { return join(parts, "\n\n") }
-func sentences(parts ...string) string  { return join(parts, " ") }
-
-// join leaves out the parts that are empty.
-func join(parts []string, gap string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), gap)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

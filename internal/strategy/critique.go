@@ -6,6 +6,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // critique reviews the question, then follows the model's own next question, depth times in all.
@@ -34,12 +35,12 @@ func runCritique(r *run) Conclusion {
 		if !ok {
 			return c
 		}
-		text := cmp.Or(reply.Prose(thought.Text, r.shown, reply.NextQuestion), "The model gave no reflection.")
-		c.step(thought, cmp.Or(followUp, r.Question), text)
+		s := cmp.Or(reply.Prose(thought.Text, r.shown, reply.NextQuestion), "The model gave no reflection.")
+		c.step(thought, cmp.Or(followUp, r.Question), s)
 		if followUp != "" {
-			text = paragraphs("Follow-up: "+followUp, text)
+			s = text.Paragraphs("Follow-up: "+followUp, s)
 		}
-		c.Reflection = paragraphs(c.Reflection, text)
+		c.Reflection = text.Paragraphs(c.Reflection, s)
 		if round == r.N {
 			return c
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // The severities and statuses of a finding.
@@ -49,7 +49,7 @@ var severities = map[string]string{"high": High, "critical": High, "blocker": Hi
 
 func newFinding(f reply.Finding) Finding {
 	return Finding{
-		Title:    cmp.Or(strings.TrimSpace(f.Title), model.OneLine(f.Detail, 100), "Untitled"),
+		Title:    cmp.Or(strings.TrimSpace(f.Title), text.OneLine(f.Detail, 100), "Untitled"),
 		Detail:   f.Detail,
 		Severity: cmp.Or(severities[strings.ToLower(strings.TrimSpace(f.Severity))], Medium),
 		Status:   Unconfirmed,
@@ -60,7 +60,9 @@ func newFinding(f reply.Finding) Finding {
 func (f Finding) Where() string { return fmt.Sprintf("%s:%d", cmp.Or(f.File, "answer"), f.Line) }
 
 // String is the finding as its check is shown it.
-func (f Finding) String() string { return paragraphs(f.Title, "At "+f.Where()+":\n"+f.Quote, f.Detail) }
+func (f Finding) String() string {
+	return text.Paragraphs(f.Title, "At "+f.Where()+":\n"+f.Quote, f.Detail)
+}
 
 // compare puts the stronger finding first.
 func (f Finding) compare(other Finding) int {

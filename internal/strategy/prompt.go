@@ -11,6 +11,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // DefaultSystem is the role taken when neither caller nor operator gives one.
@@ -31,7 +32,7 @@ var functions = template.FuncMap{
 	"claims":       reply.Claims.Instruction,
 	"checks":       func() string { return reply.ChecksInstruction },
 	"revision":     func() string { return reply.RevisionInstruction },
-	"short":        model.OneLine,
+	"short":        text.OneLine,
 }
 
 var parsed sync.Map // of *template.Template, by strategy. Start-up parses none.
@@ -75,7 +76,7 @@ type page struct {
 	shared int
 }
 
-var blankLines = model.Pattern(`\n{3,}`)
+var blankLines = text.Pattern(`\n{3,}`)
 
 // flush returns what the template has written, less the gaps that absent parts leave.
 func (p *page) flush() string {

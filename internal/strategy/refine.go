@@ -3,8 +3,9 @@ package strategy
 import (
 	"fmt"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // refine critiques the draft and, only while it is flawed, revises it.
@@ -22,7 +23,7 @@ func runRefine(r *run) (c Conclusion) {
 		c.Reflection, c.RevisedAnswer = review, ""
 		if reply.Trim(draft) != reply.Trim(r.Answer) {
 			c.RevisedAnswer = draft
-			c.Reflection = paragraphs(review, "The revised draft:", model.Clip(reply.Trim(draft), 1500), standing)
+			c.Reflection = text.Paragraphs(review, "The revised draft:", text.Clip(reply.Trim(draft), 1500), standing)
 		}
 	}
 	for cycle := 1; cycle <= r.N; cycle++ {
@@ -32,17 +33,17 @@ func runRefine(r *run) (c Conclusion) {
 		}
 		shown := reply.Shown(append(r.evidence(), r.Question, draft)...)
 		verdict, critique := c.readVerdict(judgement, shown), reply.Prose(judgement.Text, shown, reply.Verdict)
-		c.step(judgement, fmt.Sprintf("Does draft %d hold?", cycle), paragraphs(verdict.sentence(), critique))
+		c.step(judgement, fmt.Sprintf("Does draft %d hold?", cycle), text.Paragraphs(verdictSentence(verdict), critique))
 		if cycle == 1 {
-			c.Verdict, review = verdict, paragraphs(verdict.sentence(), critique)
+			c.Verdict, review = verdict, text.Paragraphs(verdictSentence(verdict), critique)
 		}
 		report(fmt.Sprintf("A further critique judged it: %s.", verdict))
-		if verdict != Flawed {
+		if verdict != finding.Flawed {
 			return c
 		}
 
 		revision, ok := r.askOne(fmt.Sprintf("revising draft %d", cycle),
-			r.prompt("revise", roomFor(draft), with{"Draft": draft, "Critique": paragraphs(verdict.sentence(), critique)}))
+			r.prompt("revise", roomFor(draft), with{"Draft": draft, "Critique": text.Paragraphs(verdictSentence(verdict), critique)}))
 		if !ok {
 			return c
 		}

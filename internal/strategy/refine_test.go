@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/scripted"
-	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
@@ -14,7 +14,7 @@ const flawed, holds = "The sum is off.\nVERDICT: flawed", "Fine.\nVERDICT: holds
 func TestWhatRefineConcludes(t *testing.T) {
 	for name, c := range map[string]struct {
 		replies          []string
-		verdict          strategy.Verdict
+		verdict          finding.Verdict
 		revised, warning string
 	}{
 		"a draft that holds":   {[]string{holds}, "holds", "", ""},

@@ -8,6 +8,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 const (
@@ -23,7 +24,7 @@ func (q *inquiry) check() {
 		return
 	}
 	if left := len(q.Findings) - len(checked); left > 0 {
-		q.warn("%s went unchecked; raise depth", plural(left, "finding"))
+		q.warn("%s went unchecked; raise depth", text.Plural(left, "finding"))
 	}
 	prompt := func(i int, values with) model.Prompt {
 		f := checked[i]
@@ -34,7 +35,7 @@ func (q *inquiry) check() {
 	for i := range checked {
 		prompts = append(prompts, prompt(i, with{"MayLookUp": maxNeeds, "Missed": ""}))
 	}
-	replies, ok := q.ask("trying to refute "+plural(len(checked), "finding"), prompts...)
+	replies, ok := q.ask("trying to refute "+text.Plural(len(checked), "finding"), prompts...)
 	if !ok {
 		return
 	}
@@ -90,7 +91,7 @@ func (q *inquiry) settle(checks []model.Reply) {
 		kept = append(kept, f)
 	}
 	if unread > 0 {
-		q.warn("%s had no STANDS line to read, or was cut off", plural(unread, "check"))
+		q.warn("%s had no STANDS line to read, or was cut off", text.Plural(unread, "check"))
 	}
 	q.Findings = append(kept, q.Findings[len(checks):]...)
 	slices.SortStableFunc(q.Findings, Finding.compare)

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/answer"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // review has blind reviewers raise findings, which code places, a call merges, and more calls try to refute.
@@ -43,7 +45,7 @@ type inquiry struct {
 func runReview(r *run) Conclusion {
 	q := &inquiry{run: r}
 	if len(r.Work.Parts) == 0 {
-		q.Reflection = paragraphs("Nothing was reviewed, so there is no verdict.", listSkipped("Left out:", r.Work.Skipped))
+		q.Reflection = text.Paragraphs("Nothing was reviewed, so there is no verdict.", listSkipped("Left out:", r.Work.Skipped))
 		if slices.ContainsFunc(r.Work.Skipped, isReviewable) {
 			q.warn("some of what was left out is code, and still needs a review")
 		}
@@ -55,7 +57,7 @@ func runReview(r *run) Conclusion {
 			prompts = append(prompts, seated(r.prompt("review", reviewerTokens, with{"Part": part, "Start": i % startingPoints}), i))
 		}
 	}
-	replies, ok := r.ask(fmt.Sprintf("reviewing, %d reviewers on %s", r.N, plural(len(r.Work.Parts), "part")), prompts...)
+	replies, ok := r.ask(fmt.Sprintf("reviewing, %d reviewers on %s", r.N, text.Plural(len(r.Work.Parts), "part")), prompts...)
 	if !ok {
 		return q.Conclusion
 	}
@@ -102,7 +104,7 @@ func (q *inquiry) place() (placed []Finding) {
 		q.warn("%d of %d reviews could not be read in full: cut off at max_tokens, or with no list of findings", unread, len(q.reviews))
 	}
 	if unplaced != nil {
-		q.warn("dropped %s whose quote is not in the work: %s", plural(len(unplaced), "finding"), model.OneLine(strings.Join(slices.Compact(unplaced), "; "), 300))
+		q.warn("dropped %s whose quote is not in the work: %s", text.Plural(len(unplaced), "finding"), text.OneLine(strings.Join(slices.Compact(unplaced), "; "), 300))
 	}
 	return placed
 }
@@ -112,7 +114,7 @@ func find(finder *material.Finder, quote, file string, seen func(int) bool) (mat
 	if at, found := finder.Find(quote, file, seen); found {
 		return at, true
 	}
-	bare, wrapped := model.Unfence(quote)
+	bare, wrapped := text.Unfence(quote)
 	if !wrapped {
 		bare, wrapped = answer.Unquote(strings.TrimSpace(quote))
 	}
@@ -127,7 +129,7 @@ func (q *inquiry) merge(raised []Finding) (merged []Finding) {
 	var groups []answer.Group
 	var distinct []string
 	for i, f := range raised {
-		line := model.OneLine(f.Where()+": "+f.Title+" "+f.Detail, 600)
+		line := text.OneLine(f.Where()+": "+f.Title+" "+f.Detail, 600)
 		at := slices.Index(distinct, line)
 		if at < 0 {
 			at, distinct, groups = len(groups), append(distinct, line), append(groups, nil)
@@ -184,13 +186,13 @@ func (q *inquiry) conclude() {
 		if f.Severity != Low {
 			serious[f.Status]++
 		}
-		lines = append(lines, sentences(fmt.Sprintf("- %s, %s: %s (%s)", f.Severity, f.Status, model.OneLine(f.Title, 160), f.Where()), f.Sides))
+		lines = append(lines, text.Sentences(fmt.Sprintf("- %s, %s: %s (%s)", f.Severity, f.Status, text.OneLine(f.Title, 160), f.Where()), f.Sides))
 	}
 	if n := serious[Unconfirmed]; n > 0 {
-		doubts = append(doubts, plural(n, "finding")+" could be neither confirmed nor refuted")
+		doubts = append(doubts, text.Plural(n, "finding")+" could be neither confirmed nor refuted")
 	}
 	if q.dropped > 0 {
-		doubts = append(doubts, plural(q.dropped, "finding")+" could not be placed")
+		doubts = append(doubts, text.Plural(q.dropped, "finding")+" could not be placed")
 	}
 	if slices.ContainsFunc(q.readable, func(read []model.Reply) bool { return 2*len(read) <= q.N }) {
 		doubts = append(doubts, "too few of the reviewers gave a readable reply")
@@ -201,20 +203,20 @@ func (q *inquiry) conclude() {
 	}
 
 	summary := "The work holds: all of it was read, and no fault above low was found that stands."
-	switch q.Verdict = Holds; {
+	switch q.Verdict = finding.Holds; {
 	case serious[Confirmed] > 0:
-		q.Verdict, summary = Flawed, "The work is flawed: "+plural(serious[Confirmed], "fault")+" above low stood up to a check."
+		q.Verdict, summary = finding.Flawed, "The work is flawed: "+text.Plural(serious[Confirmed], "fault")+" above low stood up to a check."
 		if doubts != nil {
 			summary += " Besides, " + strings.Join(doubts, "; ") + "."
 		}
 	case doubts != nil:
-		q.Verdict, summary = Uncertain, "The verdict is uncertain: "+strings.Join(doubts, "; ")+"."
+		q.Verdict, summary = finding.Uncertain, "The verdict is uncertain: "+strings.Join(doubts, "; ")+"."
 	}
 	summary += fmt.Sprintf(" %d reviewers were asked, blind to each other.", q.N)
 	if len(q.Steps) > 0 {
-		summary += " " + plural(len(q.Steps), "finding") + " fell when checked."
+		summary += " " + text.Plural(len(q.Steps), "finding") + " fell when checked."
 	}
-	q.Reflection = paragraphs(sentences(summary, credit(slices.Concat(q.readable...))), strings.Join(lines, "\n"), listSkipped("Not reviewed:", unread))
+	q.Reflection = text.Paragraphs(text.Sentences(summary, credit(slices.Concat(q.readable...))), strings.Join(lines, "\n"), listSkipped("Not reviewed:", unread))
 }
 
 func listSkipped(heading string, skipped []material.Skip) string {

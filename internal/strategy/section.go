@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 const (
@@ -44,19 +44,19 @@ func cutDraft(draft string, n int) (sections []section, rest string) {
 	return sections, rest
 }
 
-var sentenceEnd = model.Pattern(`\D[.!?] +|[。！？\n]`)
+var sentenceEnd = text.Pattern(`\D[.!?] +|[。！？\n]`)
 
 // uncheckedClaims names what no auditor got to, by its sentences. The last entry stands for all that remains.
-func uncheckedClaims(text string) (claims []Claim) {
-	for text != "" {
-		end := len(text)
-		if at := sentenceEnd().FindStringIndex(text); at != nil && len(claims) < maxNamed {
+func uncheckedClaims(s string) (claims []Claim) {
+	for s != "" {
+		end := len(s)
+		if at := sentenceEnd().FindStringIndex(s); at != nil && len(claims) < maxNamed {
 			end = at[1]
 		}
-		if sentence := strings.TrimSpace(text[:end]); sentence != "" {
-			claims = append(claims, Claim{Claim: model.Clip(sentence, 300), Status: Unchecked})
+		if sentence := strings.TrimSpace(s[:end]); sentence != "" {
+			claims = append(claims, Claim{Claim: text.Clip(sentence, 300), Status: Unchecked})
 		}
-		text = text[end:]
+		s = s[end:]
 	}
 	return claims
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/scripted"
@@ -150,7 +151,7 @@ func FuzzStrategies(f *testing.F) {
 			}
 			return replies, true
 		})
-		if c.Reflection == "" || confidence(c) > 1 || c.RevisedAnswer != "" && (c.RevisedAnswer == answer || c.Verdict == strategy.Holds) {
+		if c.Reflection == "" || confidence(c) > 1 || c.RevisedAnswer != "" && (c.RevisedAnswer == answer || c.Verdict == finding.Holds) {
 			t.Fatalf("%+v", c)
 		}
 	})

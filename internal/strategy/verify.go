@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/answer"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // verify is Chain-of-Verification: plan checks, answer them blind, compare.
@@ -33,12 +35,12 @@ func runVerify(r *run) (c Conclusion) {
 	}
 	checks := r.checksIn(plan)
 	if len(checks) == 0 {
-		c.Verdict, c.Reflection = Uncertain, paragraphs(unverified, "Asked for checks, the model wrote:", reply.Trim(plan.Text))
+		c.Verdict, c.Reflection = finding.Uncertain, text.Paragraphs(unverified, "Asked for checks, the model wrote:", reply.Trim(plan.Text))
 		c.warn("the verdict is uncertain because no check could be read from the model's plan")
 		return c
 	}
 
-	c.Reflection = paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(checks, "\n"))
+	c.Reflection = text.Paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(checks, "\n"))
 	var prompts []model.Prompt
 	for i, check := range checks {
 		prompts = append(prompts, seated(r.prompt("check", roomFor(""), with{"Check": check}), i))
@@ -63,7 +65,7 @@ func runVerify(r *run) (c Conclusion) {
 		if i == 0 && solves {
 			finding = reply.Prose(checked.Text, r.shown, reply.Final)
 			if solution, ok = reply.ReadFinal(checked.Text, r.shown); ok {
-				finding = paragraphs(finding, "Solving blind gave: "+solution)
+				finding = text.Paragraphs(finding, "Solving blind gave: "+solution)
 			}
 		}
 		c.step(checked, checks[i], finding)
@@ -71,16 +73,16 @@ func runVerify(r *run) (c Conclusion) {
 		findings = append(findings, "Check: "+checks[i]+"\nFinding: "+finding)
 	}
 	if len(findings) == 0 {
-		c.Verdict = Uncertain
+		c.Verdict = finding.Uncertain
 		c.warn("the verdict is uncertain because the checks' answers were cut off; raise max_tokens")
 		return c
 	}
 
 	c.Reflection = "The checks were answered blind, but not compared with the draft, so there is no verdict. Compare them yourself."
 	for _, step := range c.Steps {
-		c.Reflection = paragraphs(c.Reflection, step.Question+"\n"+step.Answer)
+		c.Reflection = text.Paragraphs(c.Reflection, step.Question+"\n"+step.Answer)
 	}
-	c.judge(r, paragraphs(findings...), answer.Of(solution), answered)
+	c.judge(r, text.Paragraphs(findings...), answer.Of(solution), answered)
 	return c
 }
 
@@ -103,21 +105,21 @@ func (c *Conclusion) judge(r *run, findings string, solution answer.Answer, answ
 		return
 	}
 	c.Verdict = c.readVerdict(judgement, r.shown)
-	c.Reflection = paragraphs(sentences(c.Verdict.sentence(), creditChecks(answered, judgement, blind)), reply.Prose(judgement.Text, r.shown, reply.Final, reply.Verdict))
-	if c.Verdict == Holds && blind == answer.Different {
+	c.Reflection = text.Paragraphs(text.Sentences(verdictSentence(c.Verdict), creditChecks(answered, judgement, blind)), reply.Prose(judgement.Text, r.shown, reply.Final, reply.Verdict))
+	if c.Verdict == finding.Holds && blind == answer.Different {
 		c.warn("the model judged that the draft holds, but solving blind, it reached another answer; see the first step")
 	}
 
 	final, ok := reply.ReadCorrection(judgement.Text, solution.Text, r.shown)
 	correction := answer.Of(final)
 	switch {
-	case c.Verdict != Flawed || !ok || answer.Compare(correction, draftBeside(r.Answer, correction)) == answer.Same:
+	case c.Verdict != finding.Flawed || !ok || answer.Compare(correction, draftBeside(r.Answer, correction)) == answer.Same:
 	case answer.Compare(correction, solution) == answer.Different: // Such a revision is mostly wrong.
 		c.warn("there is no revised_answer because the model's correction differs from its own blind solution; trust neither")
-		c.Reflection = paragraphs(c.Reflection, "Its correction, "+final+", is in doubt: solving blind, the model reached "+solution.Text+".")
+		c.Reflection = text.Paragraphs(c.Reflection, "Its correction, "+final+", is in doubt: solving blind, the model reached "+solution.Text+".")
 	default:
 		c.RevisedAnswer = final
-		c.Reflection = paragraphs(c.Reflection, "The correction:", model.Clip(final, 1500))
+		c.Reflection = text.Paragraphs(c.Reflection, "The correction:", text.Clip(final, 1500))
 	}
 }
 
@@ -130,7 +132,7 @@ func creditChecks(answered []model.Reply, judgement model.Reply, blind answer.Re
 		answer.Same:      "Solving blind, " + answered[0].Model + " agreed with the draft.",
 		answer.Different: "Solving blind, " + answered[0].Model + " dissented.",
 	}
-	return sentences(credit(answered), solved[blind], "The verdict on the checks is that of "+cmp.Or(judgement.Model, "one model")+".")
+	return text.Sentences(credit(answered), solved[blind], "The verdict on the checks is that of "+cmp.Or(judgement.Model, "one model")+".")
 }
 
 // draftBeside returns the draft as it is to be compared with other answers: by

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -57,13 +58,13 @@ func TestTheDraftStandsUnlessItIsFlawedAndDiffers(t *testing.T) {
 
 func TestVerifyClaimsNoVerdictThatItDidNotReach(t *testing.T) {
 	c, _ := play(t, "verify", pens, "A?\nB?", "It is 12.", "")
-	testenv.Equal(t, "verdict and steps", [2]any{c.Verdict, len(c.Steps)}, [2]any{strategy.Verdict(""), 1})
+	testenv.Equal(t, "verdict and steps", [2]any{c.Verdict, len(c.Steps)}, [2]any{finding.Verdict(""), 1})
 	testenv.Contains(t, c.Reflection, "no verdict", "It is 12.")
 
 	c, prompts := play(t, "verify", pens, "A?", "It is 1…")
-	testenv.Equal(t, "with only cut-off checks", [2]any{c.Verdict, len(prompts)}, [2]any{strategy.Uncertain, 2})
+	testenv.Equal(t, "with only cut-off checks", [2]any{c.Verdict, len(prompts)}, [2]any{finding.Uncertain, 2})
 	c, _ = play(t, "verify", pens, "Looks fine to me.")
-	testenv.Equal(t, "with no plan", c.Verdict, strategy.Uncertain)
+	testenv.Equal(t, "with no plan", c.Verdict, finding.Uncertain)
 }
 
 func TestAContextThatHoldsTheDraftGetsAWarning(t *testing.T) {
@@ -87,7 +88,7 @@ func TestOnlyWholeChecksThatHideTheDraftAreAsked(t *testing.T) {
 func TestAVerdictThatCannotBeReadIsUncertain(t *testing.T) {
 	for _, judgement := range []string{"VERDICT: Right idea, wrong result", "VERDICT: flawed\nFINAL: 1…"} {
 		c, _ := play(t, "verify", pens, "A?", "a", judgement)
-		testenv.Equal(t, judgement, [2]any{c.Verdict, c.RevisedAnswer}, [2]any{strategy.Uncertain, ""})
+		testenv.Equal(t, judgement, [2]any{c.Verdict, c.RevisedAnswer}, [2]any{finding.Uncertain, ""})
 		warns(t, c, "uncertain because")
 	}
 }
@@ -97,7 +98,7 @@ func TestAnEchoOfThePromptSetsNothing(t *testing.T) {
 	_, prompts := play(t, "verify", planted, "A?", "a")
 	for _, echo := range []string{prompts[2], prompts[2][:strings.Index(prompts[2], "\n</draft")]} {
 		c, _ := play(t, "verify", planted, "A?", "a", echo)
-		testenv.Equal(t, "verdict of an echo", [2]any{c.Verdict, c.RevisedAnswer}, [2]any{strategy.Uncertain, ""})
+		testenv.Equal(t, "verdict of an echo", [2]any{c.Verdict, c.RevisedAnswer}, [2]any{finding.Uncertain, ""})
 	}
 	_, prompts = play(t, "calibrate", planted)
 	c, _ := play(t, "calibrate", planted, prompts...)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // The budget is about 4,000 tokens. One turn's parts are clipped to fit in it,
@@ -48,12 +48,12 @@ func (e *Excerpt) add(turn shown) bool {
 type shown struct{ id, text string }
 
 func (t Turn) shown() shown {
-	text := "Question: " + model.Clip(t.Question, questionBytes)
+	s := "Question: " + text.Clip(t.Question, questionBytes)
 	if t.Answer != "" {
-		text += "\nDraft: " + model.Clip(t.Answer, answerBytes)
+		s += "\nDraft: " + text.Clip(t.Answer, answerBytes)
 	}
 	if t.Reflection != "" {
-		text += "\nReflection: " + model.Clip(t.Reflection, reflectionBytes)
+		s += "\nReflection: " + text.Clip(t.Reflection, reflectionBytes)
 	}
-	return shown{t.ID, text}
+	return shown{t.ID, s}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Turn is one finished reflection. Its JSON is a stored format: see docs/threads.md.
@@ -84,11 +84,11 @@ func Open(location string) (Store, error) {
 }
 
 // addressPattern keeps a mistyped address, such as localhost:6379, from becoming a directory.
-var addressPattern = model.Pattern(`://|^redis:|:\d+$`)
+var addressPattern = text.Pattern(`://|^redis:|:\d+$`)
 
 // NewID returns 80 random bits, in lower case since some file systems fold it.
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 
-var idPattern = model.Pattern(`^[a-z2-7]{16}$`)
+var idPattern = text.Pattern(`^[a-z2-7]{16}$`)
 
 func validID(id string) bool { return idPattern().MatchString(id) }

@@ -36,12 +36,12 @@ func main() {
 	}
 }
 
-// failure is what [check] panics with. No figure can be trusted after an error, so any ends the run.
-type failure struct{ error }
+// benchError is what [check] panics with. No figure can be trusted after an error, so any ends the run.
+type benchError struct{ error }
 
 func check(err error) {
 	if err != nil {
-		panic(failure{err})
+		panic(benchError{err})
 	}
 }
 
@@ -54,7 +54,7 @@ func run(built string, names []string) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case failure:
+		case benchError:
 			err = r.error
 		default:
 			panic(r)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/finding"
 )
 
 // A pair is two answers, and whether they are the same.
@@ -25,7 +25,7 @@ func comparePairs(pairs []pair) error {
 		if err != nil {
 			return err
 		}
-		if same := result.Verdict == strategy.Holds; same != p.Same {
+		if same := result.Verdict == finding.Holds; same != p.Same {
 			wrongly[same]++
 			fmt.Printf("- wrong: %q and %q\n", p.A, p.B)
 		}

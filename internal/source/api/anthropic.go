@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // anthropicToken is what gateways take in place of a key.
@@ -20,7 +21,7 @@ var anthropic = dialect{
 	path: func(base string, _ request) string {
 		return trimSuffixes(base, "/messages", "/v1") + "/v1/messages"
 	},
-	authorize: func(header http.Header, _ string, environ model.Environ) {
+	authorize: func(header http.Header, _ string, environ proc.Environ) {
 		header.Set("Anthropic-Version", "2023-06-01")
 		if key := environ.Get("ANTHROPIC_API_KEY"); key != "" {
 			header.Set("X-Api-Key", key)

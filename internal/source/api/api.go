@@ -13,7 +13,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 var dialects = map[string]dialect{
@@ -28,14 +30,14 @@ var dialects = map[string]dialect{
 func Kinds() []string { return slices.Sorted(maps.Keys(dialects)) }
 
 // Configured reports whether the environment has a key or an address for an API.
-func Configured(kind string, environ model.Environ) bool {
+func Configured(kind string, environ proc.Environ) bool {
 	d := dialects[kind]
 	return environ.Get(append([]string{d.addressVar}, d.keyVars...)...) != ""
 }
 
 // Options are the operator's settings.
 type Options struct {
-	Environ model.Environ
+	Environ proc.Environ
 	// BaseURL, if set, replaces the API's address.
 	BaseURL string
 	// Concurrency is how many connections to keep.
@@ -62,7 +64,7 @@ type dialect struct {
 
 	// path turns the path that the user wrote, less a trailing slash, into the endpoint's.
 	path      func(base string, r request) string
-	authorize func(header http.Header, key string, environ model.Environ)
+	authorize func(header http.Header, key string, environ proc.Environ)
 	encode    func(r request) any
 	// decode reads a body that holds no error.
 	decode func(body []byte) (completion, error)
@@ -110,7 +112,7 @@ func (a *api) endpoint(r request) *url.URL {
 
 func (a *api) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {
 	if a.key == "" && a.address == "https://"+a.base.Hostname() {
-		return model.Reply{}, model.Fail(a.keyNames()+" is not set", "add it to this server's env in your host")
+		return model.Reply{}, failure.New(a.keyNames()+" is not set", "add it to this server's env in your host")
 	}
 	var (
 		quirks = quirk(a.learned.Load())
@@ -168,7 +170,7 @@ func (c completion) starved(p model.Prompt) bool {
 func noRoomToThink(first model.Reply, rejected *statusError) (model.Reply, error) {
 	const fix = "lower --reasoning-tokens, or give the model a larger window"
 	if visible, _ := model.WithoutThinking(first.Text, nil); visible == "" {
-		return first, model.Fail("the model's window has no room for its thinking", "%s; it said: %s", fix, rejected.message)
+		return first, failure.New("the model's window has no room for its thinking", "%s; it said: %s", fix, rejected.message)
 	}
 	first.Warnings = append(first.Warnings, "the model's window has no room for --reasoning-tokens more; "+fix)
 	return first, nil

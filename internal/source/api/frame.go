@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // This file reads streams. We ask for none, but some gateways always send one.
@@ -12,7 +13,7 @@ import (
 // brokeOff is the ending of a stream until an event gives another.
 const brokeOff = "a stream that broke off"
 
-var streamStart = model.Pattern(`^\s*(?:data|event|id|retry)?:`)
+var streamStart = text.Pattern(`^\s*(?:data|event|id|retry)?:`)
 
 // unframe returns the data of a stream's events, one a line, or else the body as it is.
 func unframe(body []byte) (data []byte, streamed bool) {
@@ -46,5 +47,5 @@ func values[T any](body []byte) (all []T, streamed bool, err error) {
 }
 
 func failedMidway(said string) error {
-	return model.Fail("the provider failed in mid-reply", "try again later; it said: %s", said)
+	return failure.New("the provider failed in mid-reply", "try again later; it said: %s", said)
 }

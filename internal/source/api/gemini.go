@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // gemini is Google's generateContent API.
@@ -17,7 +18,7 @@ var gemini = dialect{
 	path: func(base string, r request) string {
 		return trimSuffixes(base, "/v1", "/v1beta") + "/v1beta/models/" + strings.TrimPrefix(r.model, "models/") + ":generateContent"
 	},
-	authorize: func(header http.Header, key string, _ model.Environ) {
+	authorize: func(header http.Header, key string, _ proc.Environ) {
 		if key != "" {
 			header.Set("X-Goog-Api-Key", key)
 		}

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 const (
@@ -22,10 +24,10 @@ const (
 	// maxRetryAfter is the longest wait worth making before the next source.
 	maxRetryAfter = time.Minute
 
-	errBroken model.Kind = "broken connection"
+	errBroken failure.Kind = "broken connection"
 )
 
-var errRedirect = model.Fail("redirected to another host", "the key and the text were not sent there; if that host is right, set --base-url to it")
+var errRedirect = failure.New("redirected to another host", "the key and the text were not sent there; if that host is right, set --base-url to it")
 
 func newClient(concurrency int) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone() // It honours the proxy variables.
@@ -114,15 +116,15 @@ func (a *api) read(r request, status int, header http.Header, body []byte) (comp
 		return completion{}, e
 	}
 	c, err := a.decode(body)
-	if _, known := errors.AsType[*model.Failure](err); err != nil && !known {
+	if _, known := errors.AsType[*failure.Failure](err); err != nil && !known {
 		return c, &statusError{status: status, foreign: true,
-			Failure: model.Fail("the reply is not this API's JSON", "check the address, %s; it sent: %s", a.where(r), model.Excerpt(body))}
+			Failure: failure.New("the reply is not this API's JSON", "check the address, %s; it sent: %s", a.where(r), model.Excerpt(body))}
 	}
 	if err == nil {
 		c.Reply, err = c.Ended(c.ending)
 	}
 	if err == nil && c.thought && !c.Truncated && strings.TrimSpace(c.Text) == "" {
-		err = model.Fail("the model's whole reply came as reasoning",
+		err = failure.New("the model's whole reply came as reasoning",
 			"its server's reasoning parser took the answer for thinking; turn that parser off, or use the one for this model")
 	}
 	return c, err
@@ -135,7 +137,7 @@ func (a *api) unreachable(r request, err error) error {
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err // The URL around it may hold a secret.
 	}
-	failure := model.Fail("the connection failed", "check that a server runs at %s: %v", a.where(r), err)
+	failure := failure.New("the connection failed", "check that a server runs at %s: %v", a.where(r), err)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return failure
 	}
@@ -149,10 +151,10 @@ func (a *api) where(r request) string {
 }
 
 func noAnswer(what string) error {
-	return model.Fail("the reply holds no "+what, "try again, or use another model")
+	return failure.New("the reply holds no "+what, "try again, or use another model")
 }
 
-func bearer(header http.Header, key string, _ model.Environ) {
+func bearer(header http.Header, key string, _ proc.Environ) {
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)
 	}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 // These addresses are not loopback servers of ours, so nothing is sent to them.
@@ -43,7 +43,7 @@ func FuzzReplies(f *testing.F) {
 	f.Fuzz(func(t *testing.T, status int, retryAfter string, body []byte) {
 		for _, a := range apis {
 			c, err := a.read(request{}, status, http.Header{"Retry-After": {retryAfter}}, body)
-			if _, explained := errors.AsType[*model.Failure](err); err != nil && !explained || err == nil && status/100 != 2 {
+			if _, explained := errors.AsType[*failure.Failure](err); err != nil && !explained || err == nil && status/100 != 2 {
 				t.Fatalf("%s: %+v, %v", a.address, c, err)
 			}
 			if wait, again := backoff(t.Context(), err, 1); again && (wait <= 0 || wait > maxRetryAfter) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // openAI is the Chat Completions API, which most local servers speak too.
@@ -20,7 +21,7 @@ var openAI = dialect{
 	decode:         decodeChat,
 }
 
-var versioned = model.Pattern(`/v\d`)
+var versioned = text.Pattern(`/v\d`)
 
 // chatPath joins as OpenAI's SDKs do. Only a bare host gets /v1, or one that has proved to want it.
 func chatPath(base string, r request) string {
@@ -47,7 +48,7 @@ func chatMessages(system string, content any) []chatMessage {
 }
 
 // From GPT-5.6 a cache ends where it is told to. Left alone, it would end after each call's own part.
-var takesBreakpoints = model.Pattern(`(?:^|/)gpt-(?:5\.(?:[6-9]|\d\d)|[6-9](?:\D|$))`)
+var takesBreakpoints = text.Pattern(`(?:^|/)gpt-(?:5\.(?:[6-9]|\d\d)|[6-9](?:\D|$))`)
 
 // openAIBody returns what both of OpenAI's APIs take, and the message in parts of the given type.
 func openAIBody(r request, partType string) (body object, content any) {

@@ -11,12 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A statusError is an error that an API reported. It wraps the failure to show.
 type statusError struct {
-	*model.Failure
+	*failure.Failure
 	status     int
 	message    string
 	param      string
@@ -109,12 +111,12 @@ func (a *api) errorIn(r request, status int, header http.Header, body []byte) *s
 		}
 	}
 	what, fix := a.explain(e, r, inner.Metadata.Reasons != nil)
-	e.Failure = model.Fail(fmt.Sprintf("%s (HTTP %d)", what, status), "%s; it said: %s", fix, e.message)
+	e.Failure = failure.New(fmt.Sprintf("%s (HTTP %d)", what, status), "%s; it said: %s", fix, e.message)
 	return e
 }
 
 // exhaustedSigns are OpenAI's, Anthropic's and Gemini's.
-var exhaustedSigns = model.Pattern(`insufficient_quota|credit balance is too low|spend[ _]limit|API usage limits|PerDay`)
+var exhaustedSigns = text.Pattern(`insufficient_quota|credit balance is too low|spend[ _]limit|API usage limits|PerDay`)
 
 func (a *api) explain(e *statusError, r request, moderated bool) (what, fix string) {
 	switch {

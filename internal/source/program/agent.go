@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // An agent is a coding agent's program, made to act as a bare model. None takes
@@ -44,14 +46,14 @@ var agents = map[string]agent{
 func Agents() []string { return slices.Sorted(maps.Keys(agents)) }
 
 // NewAgent returns one of the [Agents] as a model. With no model's name, it takes each prompt's hint, or else its own choice.
-func NewAgent(program, modelName string, environ model.Environ) model.Model {
+func NewAgent(program, modelName string, environ proc.Environ) model.Model {
 	return &agentModel{agent: agents[program], program: program, model: modelName, environ: environ}
 }
 
 type agentModel struct {
 	agent
 	program, model string
-	environ        model.Environ
+	environ        proc.Environ
 	// listed is what the program must be asked before its first call.
 	listed kept
 }
@@ -110,13 +112,13 @@ func (a *agentModel) Complete(ctx context.Context, p model.Prompt) (model.Reply,
 		return model.Reply{}, err
 	}
 	reply, err := a.decode(l, out)
-	switch _, reported := errors.AsType[*model.Failure](err); {
+	switch _, reported := errors.AsType[*failure.Failure](err); {
 	case reported:
 		return model.Reply{}, err
 	case out.exit != nil:
 		return model.Reply{}, a.failure("the program failed ("+out.exit.Error()+")", out.said())
 	case err != nil:
-		return model.Reply{}, model.Fail("the program's output cannot be read", "update %s; it wrote: %s", a.program, model.Excerpt(append(out.stdout, out.stderr...)))
+		return model.Reply{}, failure.New("the program's output cannot be read", "update %s; it wrote: %s", a.program, model.Excerpt(append(out.stdout, out.stderr...)))
 	case strings.TrimSpace(reply.Text) == "" && len(out.stderr) > 0 && !reply.Truncated:
 		return model.Reply{}, a.failure("the program gave no reply", out.said())
 	}
@@ -126,7 +128,7 @@ func (a *agentModel) Complete(ctx context.Context, p model.Prompt) (model.Reply,
 }
 
 // absolutePaths keeps the variables that name a user's settings true in another folder.
-func absolutePaths(environ model.Environ) (env []string) {
+func absolutePaths(environ proc.Environ) (env []string) {
 	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"} {
 		if path, err := filepath.Abs(environ.Get(name)); err == nil && environ.Get(name) != "" {
 			env = append(env, name+"="+path)
@@ -140,7 +142,7 @@ func (a *agentModel) failure(what, said string) error {
 	if a.advice != nil {
 		fix = cmp.Or(a.advice(said), fix)
 	}
-	return model.Fail(what, "%s; it said: %s", fix, said)
+	return failure.New(what, "%s; it said: %s", fix, said)
 }
 
 // reported is the failure for an error that the program gave in its own format.
@@ -149,7 +151,7 @@ func (a *agentModel) reported(said string) error {
 }
 
 func noScratch(err error) error {
-	return model.Fail("cannot make a scratch folder", "set TMPDIR to a writable folder: %v", err)
+	return failure.New("cannot make a scratch folder", "set TMPDIR to a writable folder: %v", err)
 }
 
 // errUnfinished is for output that never comes to its last event.

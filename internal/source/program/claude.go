@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // claudeCode is Anthropic's Claude Code.
@@ -62,7 +63,7 @@ func decodeClaude(l *launch, out output) (model.Reply, error) {
 	return model.Reply{}, errUnfinished
 }
 
-var claudeEndpoint = model.Pattern(`^(?:ANTHROPIC_\w*(?:URL|KEY|TOKEN|PROJECT_ID|RESOURCE)|CLAUDE_CODE_USE_\w+|AWS_PROFILE)$`)
+var claudeEndpoint = text.Pattern(`^(?:ANTHROPIC_\w*(?:URL|KEY|TOKEN|PROJECT_ID|RESOURCE)|CLAUDE_CODE_USE_\w+|AWS_PROFILE)$`)
 
 // claudeElsewhere looks for a project's own endpoint. The host hands us its variables,
 // but in a fresh run the user's settings would override them.

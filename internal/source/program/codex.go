@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // codex is OpenAI's Codex CLI. It runs on the user's own configuration, which
@@ -36,7 +38,7 @@ var codexFeatures = []string{
 }
 
 // connecting matches the features that are about reaching the endpoint.
-var connecting = model.Pattern(`auth|keyring|proxy|websocket|compression`)
+var connecting = text.Pattern(`auth|keyring|proxy|websocket|compression`)
 
 func invokeCodex(ctx context.Context, l *launch) (invocation, error) {
 	config, err := readCodexConfig(l.environ)
@@ -111,7 +113,7 @@ func toollessCatalog(ctx context.Context, l *launch, usersFile string) (string, 
 			return string(data), err
 		}
 	}
-	return "", model.Fail("codex's list of models cannot be read", "update codex; it wrote: %s", model.Excerpt(data))
+	return "", failure.New("codex's list of models cannot be read", "update codex; it wrote: %s", model.Excerpt(data))
 }
 
 type codexEvent struct {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // codexConfig is what we need of Codex's config.toml.
@@ -29,11 +31,11 @@ type codexConfig struct {
 }
 
 // Codex keeps CODEX_HOME from its servers, but puts a folder of it on their PATH.
-var codexHomeInPath = model.Pattern(`^(.+)[/\\]tmp[/\\]arg0[^/\\]*[/\\]codex-arg0[^/\\]*$`)
+var codexHomeInPath = text.Pattern(`^(.+)[/\\]tmp[/\\]arg0[^/\\]*[/\\]codex-arg0[^/\\]*$`)
 
 const codexSystemFolder = "/etc/codex"
 
-func readCodexConfig(environ model.Environ) (codexConfig, error) {
+func readCodexConfig(environ proc.Environ) (codexConfig, error) {
 	c := codexConfig{home: home(environ, "CODEX_HOME", ".codex"), userHome: environ.Get("HOME", "USERPROFILE")}
 	for _, folder := range filepath.SplitList(environ.Get("PATH", "Path")) {
 		if m := codexHomeInPath().FindStringSubmatch(folder); m != nil && environ.Get("CODEX_HOME") == "" {
@@ -44,7 +46,7 @@ func readCodexConfig(environ model.Environ) (codexConfig, error) {
 	for _, folder := range []string{codexSystemFolder, c.home} {
 		path := filepath.Join(folder, "config.toml")
 		if _, err := toml.DecodeFile(path, &c); err != nil && folder != "" && !errors.Is(err, fs.ErrNotExist) {
-			return c, model.Fail("Codex's configuration cannot be read", "mend %s, which codex must read too", path) // The error may quote a key.
+			return c, failure.New("Codex's configuration cannot be read", "mend %s, which codex must read too", path) // The error may quote a key.
 		}
 	}
 	return c, nil
@@ -71,7 +73,7 @@ func (c codexConfig) skills() (paths []string) {
 	return paths
 }
 
-var openAIModel = model.Pattern(`^(?:gpt-(?:\d|daybreak)|o\d|codex-)`)
+var openAIModel = text.Pattern(`^(?:gpt-(?:\d|daybreak)|o\d|codex-)`)
 
 func codexElsewhere(h Host) string {
 	c, err := readCodexConfig(h.Environ)
@@ -88,7 +90,7 @@ func codexElsewhere(h Host) string {
 		return "its configuration has several model providers"
 	case h.Model == "", h.Model == c.Model, ownEndpoint && c.Model == "":
 	case !openAIModel().MatchString(h.Model) || ownEndpoint && !openAIModel().MatchString(c.Model):
-		return "the host's model, " + model.OneLine(h.Model, 100) + ", is not one that its saved provider is known to serve"
+		return "the host's model, " + text.OneLine(h.Model, 100) + ", is not one that its saved provider is known to serve"
 	}
 	for _, path := range h.inProject(".codex/config.toml") {
 		var project codexConfig

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
@@ -34,7 +35,7 @@ func (c command) Complete(ctx context.Context, p model.Prompt) (model.Reply, err
 		return model.Reply{}, err
 	}
 	if out.exit != nil {
-		return model.Reply{}, model.Fail("the program failed ("+out.exit.Error()+")", "check that %s runs in a terminal; it said: %s", c.args[0], out.said())
+		return model.Reply{}, failure.New("the program failed ("+out.exit.Error()+")", "check that %s runs in a terminal; it said: %s", c.args[0], out.said())
 	}
 	name := filepath.Base(c.args[0])
 	text := plain(strings.ToValidUTF8(strings.TrimPrefix(string(out.stdout), "\uFEFF"), "\uFFFD"))

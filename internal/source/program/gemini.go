@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // geminiCLI is Google's Gemini CLI.
@@ -81,7 +82,7 @@ func decodeGemini(l *launch, out output) (model.Reply, error) {
 			reply.Text = strings.ReplaceAll(reply.Text, `\@`, "@")
 		}
 		if len(result.Warnings) > 0 { // It warns when it has stopped the model, as for a loop.
-			reply.Truncated, reply.Cut = true, "gemini warned: "+model.OneLine(strings.Join(result.Warnings, "; "), 300)
+			reply.Truncated, reply.Cut = true, "gemini warned: "+text.OneLine(strings.Join(result.Warnings, "; "), 300)
 		}
 		for name, stats := range result.Stats.Models {
 			t := stats.Tokens
@@ -95,7 +96,7 @@ func decodeGemini(l *launch, out output) (model.Reply, error) {
 	return model.Reply{}, errUnfinished
 }
 
-var geminiKeyLine = model.Pattern(`(?m)^\s*(?:export\s+)?(GEMINI_API_KEY|GOOGLE_API_KEY|GOOGLE_APPLICATION_CREDENTIALS|GOOGLE_\w+_BASE_URL)\s*=`)
+var geminiKeyLine = text.Pattern(`(?m)^\s*(?:export\s+)?(GEMINI_API_KEY|GOOGLE_API_KEY|GOOGLE_APPLICATION_CREDENTIALS|GOOGLE_\w+_BASE_URL)\s*=`)
 
 // geminiElsewhere looks for a project's own account. Its address reaches us as a variable, but its key does not.
 func geminiElsewhere(h Host) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 func FuzzOutput(f *testing.F) {
@@ -18,7 +18,7 @@ func FuzzOutput(f *testing.F) {
 		out := output{stdout: []byte(stdout), stderr: []byte(stderr)}
 		for name, a := range agents {
 			reply, err := a.decode(&launch{agentModel: &agentModel{agent: a, program: name}, folder: "no such folder"}, out)
-			if _, explained := errors.AsType[*model.Failure](err); err != nil && !explained && !errors.Is(err, errUnfinished) {
+			if _, explained := errors.AsType[*failure.Failure](err); err != nil && !explained && !errors.Is(err, errUnfinished) {
 				t.Fatalf("%s: %v", name, err)
 			}
 			if err == nil && (!strings.ContainsAny(stdout+stderr, "{") || min(reply.Input, reply.Cached, reply.Output) < 0) {

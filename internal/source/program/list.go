@@ -4,14 +4,14 @@ import (
 	"context"
 	"sync"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
 )
 
 // list returns what the program prints for a command that asks no model.
 func (l *launch) list(ctx context.Context, what string, args ...string) (string, error) {
 	out, err := run(ctx, invocation{args: append([]string{l.program}, args...), dir: l.folder, env: absolutePaths(l.environ)}, l.environ)
 	if err == nil && out.exit != nil {
-		err = model.Fail(l.program+" did not list its "+what, "update %s; it said: %s", l.program, out.said())
+		err = failure.New(l.program+" did not list its "+what, "update %s; it said: %s", l.program, out.said())
 	}
 	return string(out.stdout), err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // openCode is OpenCode 1. A version that lacks --pure refuses to start, and so runs no tool.
@@ -41,7 +42,7 @@ func (c openCodeConfig) providers() []string {
 }
 
 // openCodeConfigs returns those that a fresh run reads.
-func openCodeConfigs(environ model.Environ) (configs []openCodeConfig) {
+func openCodeConfigs(environ proc.Environ) (configs []openCodeConfig) {
 	paths := []string{environ.Get("OPENCODE_CONFIG")}
 	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
 		paths = append(paths, home(environ, "XDG_CONFIG_HOME", ".config", "opencode", name), home(environ, "OPENCODE_CONFIG_DIR", ".opencode", name))

@@ -13,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 const (
@@ -54,11 +56,11 @@ func (o output) said() string {
 }
 
 // run fails only if there is no output to judge. None of the program's process tree outlives it.
-func run(ctx context.Context, inv invocation, environ model.Environ) (out output, err error) {
+func run(ctx context.Context, inv invocation, environ proc.Environ) (out output, err error) {
 	path := inv.args[0]
 	if !strings.ContainsAny(path, `/\`) {
 		if path = Find(path, environ); path == "" {
-			return out, model.Fail("the program did not start", "%s is not on this server's PATH; install it, or add its folder there", inv.args[0])
+			return out, failure.New("the program did not start", "%s is not on this server's PATH; install it, or add its folder there", inv.args[0])
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -81,7 +83,7 @@ func run(ctx context.Context, inv invocation, environ model.Environ) (out output
 	endTree, err := startTree(cmd, inv.scratch)
 	_ = theirs.Close()
 	if err != nil {
-		return out, model.Fail("the program did not start", "check that it is installed and may be run: %v", err)
+		return out, failure.New("the program did not start", "check that it is installed and may be run: %v", err)
 	}
 	endTree = sync.OnceFunc(endTree)
 	defer endTree()

@@ -11,7 +11,8 @@ import (
 
 	"github.com/tidwall/jsonc"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/proc"
 )
 
 // A Host is what can be seen of the agent that is calling.
@@ -20,7 +21,7 @@ type Host struct {
 	Client, Model string
 	// Dir is where it runs.
 	Dir     string
-	Environ model.Environ
+	Environ proc.Environ
 }
 
 // Program returns the host's own among the [Agents], or nothing.
@@ -40,17 +41,17 @@ func Client(program string) string { return agents[program].clients[0] }
 func (h Host) Check() error {
 	program := h.Program()
 	if Find(program, h.Environ) == "" {
-		return model.Fail(program+" is not on PATH", "add its folder to this server's PATH, or name another source in --model")
+		return failure.New(program+" is not on PATH", "add its folder to this server's PATH, or name another source in --model")
 	}
 	if sign := agents[program].elsewhere(h); sign != "" {
-		return model.Fail("a fresh "+program+" might use another endpoint than the host",
+		return failure.New("a fresh "+program+" might use another endpoint than the host",
 			"%s; if its saved default is right, start mirror-mcp with --model cli/%s", sign, program)
 	}
 	return nil
 }
 
 // Find returns where a program is on an environment's PATH, or nothing. It does not start it.
-func Find(program string, environ model.Environ) string {
+func Find(program string, environ proc.Environ) string {
 	for _, folder := range filepath.SplitList(environ.Get("PATH", "Path")) {
 		if path, err := exec.LookPath(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) {
 			return path
@@ -63,12 +64,12 @@ func Find(program string, environ model.Environ) string {
 const childMark = "MIRRORMCP_CHILD"
 
 // Inside reports whether a process with this environment and folder runs under a program that we started.
-func Inside(environ model.Environ, dir string) bool {
+func Inside(environ proc.Environ, dir string) bool {
 	return environ.Get(childMark) != "" || strings.Contains(dir, scratchPrefix)
 }
 
 // home returns a path in the folder that a variable names, or else in a folder of the user's home.
-func home(environ model.Environ, variable, fallback string, names ...string) string {
+func home(environ proc.Environ, variable, fallback string, names ...string) string {
 	folder := environ.Get(variable)
 	if folder == "" && environ.Get("HOME", "USERPROFILE") == "" {
 		return ""

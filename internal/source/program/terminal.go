@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // control matches a terminal's codes. The groups are the number and the letter of one that moves or erases.
-var control = model.Pattern(`\x1b\[(\d*)([DGK])|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][A-Z0-9]|\x1b[78=>]|\r+\n?|\x08`)
+var control = text.Pattern(`\x1b\[(\d*)([DGK])|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][A-Z0-9]|\x1b[78=>]|\r+\n?|\x08`)
 
 // plain returns what a terminal would be left showing: no colours, and no spinner that was written over.
 func plain(text string) string {

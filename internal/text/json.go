@@ -1,4 +1,4 @@
-package model
+package text
 
 // MaxValues bounds the JSON values that are decoded one by one, since each takes far more memory than its text.
 const MaxValues = 100_000

@@ -1,4 +1,5 @@
-package model
+// Package proc starts and ends child processes.
+package proc
 
 import (
 	"slices"

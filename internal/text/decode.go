@@ -1,4 +1,4 @@
-package material
+package text
 
 import (
 	"bytes"

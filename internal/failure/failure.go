@@ -1,8 +1,7 @@
-package model
+// Package failure is the one kind of error that reaches a user: what happened, and what to do.
+package failure
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 )
@@ -35,8 +34,8 @@ type Failure struct {
 	Kind    Kind `json:",omitempty"`
 }
 
-// Fail returns a [*Failure] whose details are formatted as by [fmt.Sprintf].
-func Fail(what, details string, args ...any) *Failure {
+// New returns a [*Failure] whose details are formatted as by [fmt.Sprintf].
+func New(what, details string, args ...any) *Failure {
 	return &Failure{What: what, Details: fmt.Sprintf(details, args...)}
 }
 
@@ -51,23 +50,10 @@ func (f *Failure) Error() string { return f.What + "; " + f.Details }
 // Is reports whether the failure is of the given [Kind].
 func (f *Failure) Is(kind error) bool { return f != nil && kind == f.Kind }
 
-// Refused is the failure of a model that would not answer.
-func Refused(reason string) *Failure {
-	return Fail("the model refused", "reword the question, or use another model; it gave as the reason: %s", reason)
-}
-
-// ErrOversized is the failure of a source that sends more than [MaxMessageBytes].
-var ErrOversized = Fail("the reply is over the limit of 32 MiB", "check that the source is a model that ends its replies")
-
-// Excerpt quotes what a source sent, in a failure's details. They are clipped later, once the secrets are out.
-func Excerpt(output []byte) string {
-	return cmp.Or(string(bytes.TrimSpace(bytes.ToValidUTF8(output, nil))), "nothing")
-}
-
-// AsFailure returns the failure in err's chain, or else one that quotes err.
-func AsFailure(err error) *Failure {
+// Of returns the failure in err's chain, or else one that quotes err.
+func Of(err error) *Failure {
 	if f, ok := errors.AsType[*Failure](err); ok {
 		return f
 	}
-	return Fail("the reflection failed", "%v", err)
+	return New("the reflection failed", "%v", err)
 }
