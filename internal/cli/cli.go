@@ -15,6 +15,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/source"
 )
 
@@ -57,7 +58,7 @@ func Run(ctx context.Context, p Process) int {
 		return 0
 	}
 	if !errors.Is(err, errAbandoned) { // Stderr may be as stuck as stdout.
-		fmt.Fprintln(p.Stderr, "mirror-mcp:", printable(err.Error()))
+		fmt.Fprintln(p.Stderr, "mirror-mcp:", report.Printable(err.Error()))
 	}
 	if command == "hook" {
 		return 0
@@ -65,7 +66,7 @@ func Run(ctx context.Context, p Process) int {
 	if _, wrong := errors.AsType[usageError](err); wrong || errors.Is(err, failure.ErrInvalid) {
 		return 2
 	}
-	if errors.Is(err, errFailOn) {
+	if errors.Is(err, report.ErrFailOn) {
 		return 3
 	}
 	return 1

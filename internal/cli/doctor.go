@@ -11,6 +11,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/source/program"
 	"github.com/toby/mirror-mcp/internal/thread"
@@ -25,17 +26,17 @@ func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	}
 	broken := 0
 	var written error
-	line := func(status, name, finding string) {
-		_, err := fmt.Fprintf(p.Stdout, "%-6s  %s: %s\n", status, name, printable(finding))
+	line := func(status, name, outcome string) {
+		_, err := fmt.Fprintf(p.Stdout, "%-6s  %s: %s\n", status, name, report.Printable(outcome))
 		written = cmp.Or(written, err)
 	}
-	report := func(name, finding string, err error) {
+	check := func(name, outcome string, err error) {
 		status := "ok"
 		if err != nil {
-			status, finding = "broken", err.Error()
+			status, outcome = "broken", err.Error()
 			broken++
 		}
-		line(status, name, finding)
+		line(status, name, outcome)
 	}
 	for i, entry := range slices.Concat(engine.Sources.Chain, engine.Sources.Panel) {
 		if ctx.Err() != nil {
@@ -50,29 +51,29 @@ func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
 			line("skip", role+entry.Text, "only a host can try this; most offer no sampling, and then the next source serves")
 		case source.Self:
 			for _, name := range program.Agents() {
-				status, finding := describeSelf(p, name)
-				line(status, role+"self in "+name, finding)
+				status, outcome := describeSelf(p, name)
+				line(status, role+"self in "+name, outcome)
 			}
 		case source.Guided:
 			if engine.Sources.Panel != nil {
 				line("skip", entry.Text, "the panel's first member stands in for it")
 				break
 			}
-			report(entry.Text, "gives a worksheet and consults no model; for one, set --model cli/claude, ollama/MODEL or another source", nil)
+			check(entry.Text, "gives a worksheet and consults no model; for one, set --model cli/claude, ollama/MODEL or another source", nil)
 		default:
-			finding, err := trySource(ctx, entry, engine.Settings(mirror.Tuning{}))
-			report(role+entry.Text, finding, err)
+			outcome, err := trySource(ctx, entry, engine.Settings(mirror.Tuning{}))
+			check(role+entry.Text, outcome, err)
 		}
 	}
 	if path := program.Find("mirror-mcp", p.Environ); path == "" || strings.Contains(path, "_npx") { // Npx puts it there for one run only.
 		line("skip", "plugin", "mirror-mcp is not on PATH, as under npx, so the plugin and its hook cannot start it; run npm install -g mirror-mcp")
 	} else {
-		report("plugin", "it would run "+path, nil)
+		check("plugin", "it would run "+path, nil)
 	}
 	if s.storeOutlivesProcess() {
-		report("store", "wrote, read and deleted a thread", tryStore(ctx, engine.Store))
+		check("store", "wrote, read and deleted a thread", tryStore(ctx, engine.Store))
 	} else {
-		report("store", "threads are kept in memory, until the server stops", nil)
+		check("store", "threads are kept in memory, until the server stops", nil)
 	}
 	if broken > 0 {
 		return fmt.Errorf("%d of the checks failed", broken)
@@ -81,7 +82,7 @@ func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
 }
 
 // describeSelf says what self would be in a host that ran here. It starts no program.
-func describeSelf(p *Process, name string) (status, finding string) {
+func describeSelf(p *Process, name string) (status, outcome string) {
 	path := program.Find(name, p.Environ)
 	if path == "" {
 		return "skip", "it is not on PATH"
@@ -99,8 +100,8 @@ func trySource(ctx context.Context, entry source.Entry, settings model.Settings)
 	if o.Failure != nil {
 		return "", errors.New(strings.TrimPrefix(o.Failure.Error(), entry.Text+": "))
 	}
-	finding := fmt.Sprintf("%s answered in %s", o.Model, time.Since(start).Round(time.Millisecond))
-	return strings.Join(append([]string{finding}, o.Warnings...), "; "), nil
+	outcome := fmt.Sprintf("%s answered in %s", o.Model, time.Since(start).Round(time.Millisecond))
+	return strings.Join(append([]string{outcome}, o.Warnings...), "; "), nil
 }
 
 func tryStore(ctx context.Context, store thread.Store) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/eval"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -51,7 +52,7 @@ func (c *evalCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	}
 	defer record.Close()
 
-	run := eval.Run{Engine: *engine, Suite: suite, Record: record, Progress: func(line string) { fmt.Fprintln(p.Stderr, printable(line)) }}
+	run := eval.Run{Engine: *engine, Suite: suite, Record: record, Progress: func(line string) { fmt.Fprintln(p.Stderr, report.Printable(line)) }}
 	table, err := run.Measure(ctx)
 	if table == nil {
 		return err
@@ -97,7 +98,7 @@ func readSuite(p *Process, name string) (*eval.Suite, error) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	if warning != "" {
-		fmt.Fprintln(p.Stderr, "warning:", printable(warning))
+		fmt.Fprintln(p.Stderr, "warning:", report.Printable(warning))
 	}
 	return eval.Parse(name, s)
 }
@@ -105,9 +106,9 @@ func readSuite(p *Process, name string) (*eval.Suite, error) {
 func (c *evalCommand) print(p *Process, table *eval.Table) (err error) {
 	if c.JSON {
 		data, _ := json.Marshal(table) // It holds only what JSON can.
-		err = printJSON(p.Stdout, data)
+		err = report.WriteJSON(p.Stdout, data)
 	} else {
-		_, err = io.WriteString(p.Stdout, printable(table.String()))
+		_, err = io.WriteString(p.Stdout, report.Printable(table.String()))
 	}
 	if c.Chart != "" {
 		err = errors.Join(err, os.WriteFile(c.Chart, table.Chart(), 0o644))

@@ -14,6 +14,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/hook"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/source/program"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -52,7 +53,7 @@ func (c *hookCommand) Run(ctx context.Context, p *Process, s *settings) (err err
 		log.Debug("the turn may end", "cause", cmp.Or(err, errors.New("nothing speaks against it")))
 		return nil
 	}
-	return printJSON(p.Stdout, hook.Block(reason))
+	return report.WriteJSON(p.Stdout, hook.Block(reason))
 }
 
 // judge returns why the agent should go back, or nothing.
@@ -131,7 +132,7 @@ func objection(result *mirror.Result) string {
 		}
 	}
 	for _, f := range result.Findings {
-		if f.Status == strategy.Confirmed && f.Severity != strategy.Low {
+		if f.Status == finding.Confirmed && f.Severity != finding.Low {
 			s += fmt.Sprintf("\n- %s:%d: %s. %s", f.File, f.Line, f.Title, f.Detail)
 		}
 	}

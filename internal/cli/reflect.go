@@ -9,6 +9,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/report"
 )
 
 // reflectCommand has a flag for each of the tool's arguments that is not a setting too.
@@ -24,18 +25,18 @@ func (c *reflectCommand) Run(ctx context.Context, p *Process, s *settings) error
 	result, err := c.reflect(ctx, p, s)
 	switch {
 	case err != nil && c.JSON:
-		_ = printJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.
+		_ = report.WriteJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.
 	case err != nil:
 	case c.JSON:
-		err = printJSON(p.Stdout, result.JSON())
-		printCost(p, result.Metadata)
+		err = report.WriteJSON(p.Stdout, result.JSON())
+		p.printer().Cost(result.Metadata)
 	default:
-		err = printResult(p, result)
+		err = p.printer().Result(result)
 	}
 	if err != nil {
 		return err
 	}
-	return c.judge(result)
+	return c.check(result)
 }
 
 func (c *reflectCommand) reflect(ctx context.Context, p *Process, s *settings) (*mirror.Result, error) {

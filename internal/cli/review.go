@@ -9,6 +9,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/source"
 )
 
@@ -30,21 +31,21 @@ func (c *reviewCommand) Run(ctx context.Context, p *Process, s *settings) error 
 	result, err := c.review(ctx, p, s)
 	switch {
 	case err != nil && c.Format == "json":
-		_ = printJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.
+		_ = report.WriteJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.
 	case err != nil:
 	case c.Format == "text":
-		err = printReview(p, result)
+		err = p.printer().Review(result)
 	case c.Format == "json":
-		err = printJSON(p.Stdout, result.JSON())
-		printCost(p, result.Metadata)
+		err = report.WriteJSON(p.Stdout, result.JSON())
+		p.printer().Cost(result.Metadata)
 	default:
-		err = printJSON(p.Stdout, sarif(result, p.Version))
-		printMetadata(p, result.Metadata)
+		err = report.WriteJSON(p.Stdout, report.SARIF(result, p.Version))
+		p.printer().Metadata(result.Metadata)
 	}
 	if err != nil {
 		return err
 	}
-	return c.judge(result)
+	return c.check(result)
 }
 
 func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*mirror.Result, error) {

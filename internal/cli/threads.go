@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/text"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
@@ -92,11 +93,11 @@ func (c *listCommand) print(out io.Writer, rows []listedThread) error {
 		if err != nil {
 			return err
 		}
-		return printJSON(out, data)
+		return report.WriteJSON(out, data)
 	}
 	for _, t := range rows {
 		line := fmt.Sprintf("%s  %s  turns: %-3d %s", t.ID, t.Updated.Local().Format(time.DateTime), t.Turns, text.OneLine(t.Question, 70))
-		if _, err := fmt.Fprintln(out, printable(line)); err != nil {
+		if _, err := fmt.Fprintln(out, report.Printable(line)); err != nil {
 			return err
 		}
 	}

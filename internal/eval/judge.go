@@ -12,7 +12,6 @@ import (
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/reply"
-	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -136,13 +135,13 @@ func (j *judge) plainReview(ctx context.Context, call mirror.Call) (*mirror.Resu
 	raised, readable := reply.Findings.Read(result.Reflection, reply.Shown(code[0].Text))
 	finder := material.NewFinder(code)
 	for _, f := range raised {
-		if strings.EqualFold(strings.TrimSpace(f.Severity), strategy.Low) {
+		if strings.EqualFold(strings.TrimSpace(f.Severity), finding.Low) {
 			continue
 		}
 		bare, _ := text.Unfence(f.Quote)
 		at, found := finder.Find(cmp.Or(bare, strings.Trim(f.Quote, "` ")), "", func(int) bool { return true })
 		if readable = readable && found; found {
-			result.Findings = append(result.Findings, strategy.Finding{Line: at.Line, Status: strategy.Confirmed})
+			result.Findings = append(result.Findings, finding.Finding{Line: at.Line, Status: finding.Confirmed})
 		}
 	}
 	if result.Findings != nil {
@@ -158,7 +157,7 @@ func (c *knownCase) grade(r *mirror.Result) Trial {
 	t := NewTrial(r, c.faulty)
 	if c.near != nil {
 		t.suspected = slices.ContainsFunc(r.Findings, c.lands)
-		t.flagged = slices.ContainsFunc(r.Findings, func(f strategy.Finding) bool { return c.lands(f) && f.Status == strategy.Confirmed })
+		t.flagged = slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return c.lands(f) && f.Status == finding.Confirmed })
 	}
 	if c.target != "" {
 		t.GradeRevision(func(revised string) bool { return SameValue(reply.Conclusion(revised), c.target) })

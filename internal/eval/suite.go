@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
 // A Suite is work whose outcome is known.
@@ -93,8 +93,8 @@ func (c *knownCase) open(ctx context.Context) (call mirror.Call, done func(), er
 }
 
 // lands reports whether a finding that would stop a merge is on the lines that count.
-func (c *knownCase) lands(f strategy.Finding) bool {
-	return f.Severity != strategy.Low && c.near[f.Line]
+func (c *knownCase) lands(f finding.Finding) bool {
+	return f.Severity != finding.Low && c.near[f.Line]
 }
 
 func count(n int, noun string) string {

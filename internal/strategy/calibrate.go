@@ -106,13 +106,13 @@ func (c *Conclusion) count(r *run, p poll) {
 	if r.Answer == "" {
 		subject, name = top, "the commonest answer"
 	}
-	f := fmt.Sprintf("%d of %d independent samples agree with %s.", len(subject), len(p.samples), name)
+	summary := fmt.Sprintf("%d of %d independent samples agree with %s.", len(subject), len(p.samples), name)
 	// Ungrouped, a draft in other words than the samples may still mean the same.
 	opposed := r.Answer != "" && !slices.Equal(top, backers) && (p.grouped || p.tally.Differ(top, answer.Group{draft}))
 	if len(subject) > 0 || opposed {
 		c.Confidence = new(float64(len(subject)) / float64(len(p.samples)))
 	} else {
-		f = "No confidence could be measured: the draft's wording could not be compared with the samples'."
+		summary = "No confidence could be measured: the draft's wording could not be compared with the samples'."
 	}
 	switch {
 	case len(backers) == len(p.samples):
@@ -120,10 +120,10 @@ func (c *Conclusion) count(r *run, p poll) {
 	case !opposed || 2*len(top) <= r.N: // Of all that were requested, since a wrong revision is the costliest mistake.
 	case len(backers) == 0 && p.grouped:
 		c.Verdict, c.RevisedAnswer = finding.Flawed, p.answers[top[0]].Text
-		f += " A majority gives " + label(top) + " instead."
+		summary += " A majority gives " + label(top) + " instead."
 	default:
 		c.RevisedAnswer = p.answers[top[0]].Text
-		f += " A majority gives " + label(top) + " instead, but that is contested: check it before you take it."
+		summary += " A majority gives " + label(top) + " instead, but that is contested: check it before you take it."
 	}
 
 	var parts []string
@@ -132,7 +132,7 @@ func (c *Conclusion) count(r *run, p poll) {
 			parts = append(parts, fmt.Sprintf("%d for %s", len(g), label(g)))
 		}
 	}
-	c.Reflection = fmt.Sprintf("%s The tally: %s. %d of the %d requested samples could be read.", f, strings.Join(parts, "; "), len(p.samples), r.N)
+	c.Reflection = fmt.Sprintf("%s The tally: %s. %d of the %d requested samples could be read.", summary, strings.Join(parts, "; "), len(p.samples), r.N)
 	var agreed, dissented []model.Reply
 	for i, sample := range p.samples {
 		if slices.Contains(subject, i) {

@@ -14,13 +14,13 @@ import (
 
 // A Conclusion is what a strategy found. Its JSON is public.
 type Conclusion struct {
-	Reflection    string          `json:"reflection"`
-	Verdict       finding.Verdict `json:"verdict,omitempty"`
-	Confidence    *float64        `json:"confidence,omitempty"`
-	RevisedAnswer string          `json:"revised_answer,omitempty"`
-	Findings      []Finding       `json:"findings,omitempty"`
-	Claims        []Claim         `json:"claims,omitempty"`
-	Steps         []Exchange      `json:"steps,omitempty"`
+	Reflection    string            `json:"reflection"`
+	Verdict       finding.Verdict   `json:"verdict,omitempty"`
+	Confidence    *float64          `json:"confidence,omitempty"`
+	RevisedAnswer string            `json:"revised_answer,omitempty"`
+	Findings      []finding.Finding `json:"findings,omitempty"`
+	Claims        []Claim           `json:"claims,omitempty"`
+	Steps         []Exchange        `json:"steps,omitempty"`
 
 	Warnings []string `json:"-"`
 	// Verbatim is set if the reflection is only what the model wrote, which max_tokens bounds.

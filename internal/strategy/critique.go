@@ -35,12 +35,12 @@ func runCritique(r *run) Conclusion {
 		if !ok {
 			return c
 		}
-		s := cmp.Or(reply.Prose(thought.Text, r.shown, reply.NextQuestion), "The model gave no reflection.")
-		c.step(thought, cmp.Or(followUp, r.Question), s)
+		thoughts := cmp.Or(reply.Prose(thought.Text, r.shown, reply.NextQuestion), "The model gave no reflection.")
+		c.step(thought, cmp.Or(followUp, r.Question), thoughts)
 		if followUp != "" {
-			s = text.Paragraphs("Follow-up: "+followUp, s)
+			thoughts = text.Paragraphs("Follow-up: "+followUp, thoughts)
 		}
-		c.Reflection = text.Paragraphs(c.Reflection, s)
+		c.Reflection = text.Paragraphs(c.Reflection, thoughts)
 		if round == r.N {
 			return c
 		}

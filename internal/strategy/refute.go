@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
@@ -28,7 +29,7 @@ func (q *inquiry) check() {
 	}
 	prompt := func(i int, values with) model.Prompt {
 		f := checked[i]
-		values["Part"], values["Finding"] = q.Work.Parts[f.part], f.String()
+		values["Part"], values["Finding"] = q.Work.Parts[f.Part], f.String()
 		return seated(q.prompt("check", roomFor(""), values), i, q.raised(f)...)
 	}
 	var prompts []model.Prompt
@@ -71,7 +72,7 @@ func (q *inquiry) lookUp(needs []string) with {
 
 // settle applies the checks to the first findings. One that is refuted moves to the steps.
 func (q *inquiry) settle(checks []model.Reply) {
-	var kept []Finding
+	var kept []finding.Finding
 	unread := 0
 	for i, check := range checks {
 		f := q.Findings[i]
@@ -80,7 +81,7 @@ func (q *inquiry) settle(checks []model.Reply) {
 		case !ok && check.Text != "":
 			unread++
 		case ok && stands == "yes":
-			f.Status = Confirmed
+			f.Status = finding.Confirmed
 		case ok && stands == "no":
 			q.step(check, "Refuted: "+f.Title+" ("+f.Where()+")", cmp.Or(reply.Prose(check.Text, q.shown, reply.Stands, reply.Need), "No reason was given."))
 			continue
@@ -94,5 +95,5 @@ func (q *inquiry) settle(checks []model.Reply) {
 		q.warn("%s had no STANDS line to read, or was cut off", text.Plural(unread, "check"))
 	}
 	q.Findings = append(kept, q.Findings[len(checks):]...)
-	slices.SortStableFunc(q.Findings, Finding.compare)
+	slices.SortStableFunc(q.Findings, finding.Finding.Compare)
 }

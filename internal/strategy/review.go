@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func runReview(r *run) Conclusion {
 }
 
 // place returns the reviewers' findings whose quotes are in the work.
-func (q *inquiry) place() (placed []Finding) {
+func (q *inquiry) place() (placed []finding.Finding) {
 	var partOf []int
 	for i, part := range q.Work.Parts {
 		partOf = append(partOf, slices.Repeat([]int{i}, len(part))...)
@@ -87,15 +88,15 @@ func (q *inquiry) place() (placed []Finding) {
 			unread++
 		}
 		for _, f := range raised[:min(len(raised), maxRaised)] {
-			finding := newFinding(f)
+			one := newFinding(f)
 			at, found := find(finder, f.Quote, f.File, func(document int) bool { return partOf[document] == part })
 			if found {
-				finding.File, finding.Line, finding.Quote = at.Path, at.Line, at.Quote
-				finding.part, finding.raisers = partOf[at.Document], []int{i}
-				placed = append(placed, finding)
+				one.File, one.Line, one.Quote = at.Path, at.Line, at.Quote
+				one.Part, one.Raisers = partOf[at.Document], []int{i}
+				placed = append(placed, one)
 				continue
 			}
-			if unplaced = append(unplaced, finding.Title); finding.Severity != Low {
+			if unplaced = append(unplaced, one.Title); one.Severity != finding.Low {
 				q.dropped++
 			}
 		}
@@ -125,7 +126,7 @@ func find(finder *material.Finder, quote, file string, seen func(int) bool) (mat
 }
 
 // merge makes one finding of those that name one fault, and puts the strongest first.
-func (q *inquiry) merge(raised []Finding) (merged []Finding) {
+func (q *inquiry) merge(raised []finding.Finding) (merged []finding.Finding) {
 	var groups []answer.Group
 	var distinct []string
 	for i, f := range raised {
@@ -145,32 +146,32 @@ func (q *inquiry) merge(raised []Finding) (merged []Finding) {
 		groups = answer.Join(groups, sets, func(_, _ answer.Group) bool { return false })
 	}
 	for _, g := range groups {
-		f := raised[slices.MinFunc(g, func(a, b int) int { return raised[a].compare(raised[b]) })]
-		f.raisers = nil
+		f := raised[slices.MinFunc(g, func(a, b int) int { return raised[a].Compare(raised[b]) })]
+		f.Raisers = nil
 		for _, i := range g {
-			f.raisers = append(f.raisers, raised[i].raisers...)
+			f.Raisers = append(f.Raisers, raised[i].Raisers...)
 		}
 		q.count(&f)
 		merged = append(merged, f)
 	}
-	slices.SortStableFunc(merged, Finding.compare)
+	slices.SortStableFunc(merged, finding.Finding.Compare)
 	return merged
 }
 
 // count says who raised a finding. A reviewer counts once, whichever parts it raised it in.
-func (q *inquiry) count(f *Finding) {
-	slices.Sort(f.raisers)
+func (q *inquiry) count(f *finding.Finding) {
+	slices.Sort(f.Raisers)
 	seats := map[int]bool{}
-	for _, i := range f.raisers {
+	for _, i := range f.Raisers {
 		seats[i%q.N] = true
 	}
 	raised := q.raised(*f)
-	f.RaisedBy, f.Reviewers, f.Models = len(seats), max(len(q.readable[f.part]), len(seats)), modelsOf(raised)
-	f.Sides = sides(raised, slices.DeleteFunc(slices.Clone(q.readable[f.part]), func(r model.Reply) bool { return slices.Contains(f.Models, r.Model) }))
+	f.RaisedBy, f.Reviewers, f.Models = len(seats), max(len(q.readable[f.Part]), len(seats)), modelsOf(raised)
+	f.Sides = sides(raised, slices.DeleteFunc(slices.Clone(q.readable[f.Part]), func(r model.Reply) bool { return slices.Contains(f.Models, r.Model) }))
 }
 
-func (q *inquiry) raised(f Finding) (reviews []model.Reply) {
-	for _, i := range f.raisers {
+func (q *inquiry) raised(f finding.Finding) (reviews []model.Reply) {
+	for _, i := range f.Raisers {
 		reviews = append(reviews, q.reviews[i])
 	}
 	return reviews
@@ -183,12 +184,12 @@ func (q *inquiry) conclude() {
 	serious := map[string]int{}
 	var lines, doubts []string
 	for _, f := range q.Findings {
-		if f.Severity != Low {
+		if f.Severity != finding.Low {
 			serious[f.Status]++
 		}
 		lines = append(lines, text.Sentences(fmt.Sprintf("- %s, %s: %s (%s)", f.Severity, f.Status, text.OneLine(f.Title, 160), f.Where()), f.Sides))
 	}
-	if n := serious[Unconfirmed]; n > 0 {
+	if n := serious[finding.Unconfirmed]; n > 0 {
 		doubts = append(doubts, text.Plural(n, "finding")+" could be neither confirmed nor refuted")
 	}
 	if q.dropped > 0 {
@@ -204,8 +205,8 @@ func (q *inquiry) conclude() {
 
 	summary := "The work holds: all of it was read, and no fault above low was found that stands."
 	switch q.Verdict = finding.Holds; {
-	case serious[Confirmed] > 0:
-		q.Verdict, summary = finding.Flawed, "The work is flawed: "+text.Plural(serious[Confirmed], "fault")+" above low stood up to a check."
+	case serious[finding.Confirmed] > 0:
+		q.Verdict, summary = finding.Flawed, "The work is flawed: "+text.Plural(serious[finding.Confirmed], "fault")+" above low stood up to a check."
 		if doubts != nil {
 			summary += " Besides, " + strings.Join(doubts, "; ") + "."
 		}
@@ -231,4 +232,16 @@ func listSkipped(heading string, skipped []material.Skip) string {
 		heading += fmt.Sprintf("\n- and %d more", len(skipped)-most)
 	}
 	return heading
+}
+
+// severities has the words that models use in place of ours. Any other counts as medium, so that it is not passed over.
+var severities = map[string]string{"high": finding.High, "critical": finding.High, "blocker": finding.High, "low": finding.Low, "minor": finding.Low, "nit": finding.Low, "info": finding.Low}
+
+func newFinding(f reply.Finding) finding.Finding {
+	return finding.Finding{
+		Title:    cmp.Or(strings.TrimSpace(f.Title), text.OneLine(f.Detail, 100), "Untitled"),
+		Detail:   f.Detail,
+		Severity: cmp.Or(severities[strings.ToLower(strings.TrimSpace(f.Severity))], finding.Medium),
+		Status:   finding.Unconfirmed,
+	}
 }

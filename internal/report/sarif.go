@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"encoding/json"
@@ -6,16 +6,16 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
 type object = map[string]any
 
-var sarifLevels = map[string]string{strategy.High: "error", strategy.Medium: "warning", strategy.Low: "note"}
+var sarifLevels = map[string]string{finding.High: "error", finding.Medium: "warning", finding.Low: "note"}
 
-// sarif returns a review as SARIF 2.1.0. What went unread is a notification, so that no results does not read as clean.
-func sarif(r *mirror.Result, version string) []byte {
+// SARIF returns a review as SARIF 2.1.0. What went unread is a notification, so that no results does not read as clean.
+func SARIF(r *mirror.Result, version string) []byte {
 	text := func(s string) object { return object{"text": s} }
 	results, notes := []object{}, []object{}
 	for _, f := range r.Findings {
@@ -26,7 +26,7 @@ func sarif(r *mirror.Result, version string) []byte {
 		results = append(results, object{
 			"ruleId":  "review",
 			"level":   sarifLevels[f.Severity],
-			"message": text(f.Title + "\n\n" + f.Detail + "\n\n(" + agreement(f) + ")"),
+			"message": text(f.Title + "\n\n" + f.Detail + "\n\n(" + f.Agreement() + ")"),
 			"locations": []object{{"physicalLocation": object{
 				"artifactLocation": object{"uri": file.String()},
 				"region":           object{"startLine": max(f.Line, 1), "snippet": text(f.Quote)},

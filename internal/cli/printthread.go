@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
 
@@ -21,7 +22,7 @@ func printTurnJSON(out io.Writer, number int, turn thread.Turn) error {
 	if err := turn.Encode(line); err != nil {
 		return err
 	}
-	return printJSON(out, bytes.TrimSpace(line.Bytes()))
+	return report.WriteJSON(out, bytes.TrimSpace(line.Bytes()))
 }
 
 func printTurnText(out io.Writer, number int, turn thread.Turn) error {
@@ -40,13 +41,13 @@ func printTurnText(out io.Writer, number int, turn thread.Turn) error {
 	if outcome != "" {
 		paragraphs = append(paragraphs, strings.TrimSuffix(outcome, "\n"))
 	}
-	_, err = io.WriteString(out, printable(strings.Join(append(paragraphs, ""), "\n\n")))
+	_, err = io.WriteString(out, report.Printable(strings.Join(append(paragraphs, ""), "\n\n")))
 	return err
 }
 
 // describeOutcome returns what a turn found and what it cost, as lines.
 func describeOutcome(turn thread.Turn) (string, error) {
-	var findings []strategy.Finding
+	var findings []finding.Finding
 	if turn.Findings != nil {
 		if err := json.Unmarshal(turn.Findings, &findings); err != nil {
 			return "", err
@@ -55,7 +56,7 @@ func describeOutcome(turn thread.Turn) (string, error) {
 	var out strings.Builder
 	for _, f := range findings {
 		fmt.Fprintf(&out, "finding: %s: %s: %s\n", f.Where(), f.Severity, f.Title)
-		fmt.Fprintf(&out, "  | %s\n%s  %s\n", strings.ReplaceAll(f.Quote, "\n", "\n  | "), indent(f.Detail), agreement(f))
+		fmt.Fprintf(&out, "  | %s\n%s  %s\n", strings.ReplaceAll(f.Quote, "\n", "\n  | "), report.Indent(f.Detail), f.Agreement())
 	}
 	if turn.Verdict != "" {
 		fmt.Fprintf(&out, "verdict: %s\n", turn.Verdict)

@@ -1,4 +1,5 @@
-package strategy
+// Package finding holds the one type in which a fault travels, from a reviewer to a report.
+package finding
 
 import (
 	"cmp"
@@ -6,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -39,21 +39,9 @@ type Finding struct {
 	// Sides says who of a panel raised it, who did not, and who checked it.
 	Sides string `json:"-"`
 
-	part int
-	// raisers are the places of its reviews among all.
-	raisers []int
-}
-
-// severities has the words that models use in place of ours. Any other counts as medium, so that it is not passed over.
-var severities = map[string]string{"high": High, "critical": High, "blocker": High, "low": Low, "minor": Low, "nit": Low, "info": Low}
-
-func newFinding(f reply.Finding) Finding {
-	return Finding{
-		Title:    cmp.Or(strings.TrimSpace(f.Title), text.OneLine(f.Detail, 100), "Untitled"),
-		Detail:   f.Detail,
-		Severity: cmp.Or(severities[strings.ToLower(strings.TrimSpace(f.Severity))], Medium),
-		Status:   Unconfirmed,
-	}
+	Part int `json:"-"`
+	// Raisers are the places of its reviews among all.
+	Raisers []int `json:"-"`
 }
 
 // Where returns the finding's place as file:line.
@@ -64,12 +52,17 @@ func (f Finding) String() string {
 	return text.Paragraphs(f.Title, "At "+f.Where()+":\n"+f.Quote, f.Detail)
 }
 
-// compare puts the stronger finding first.
-func (f Finding) compare(other Finding) int {
+// Compare puts the stronger finding first.
+func (f Finding) Compare(other Finding) int {
 	order := []string{High, Medium, Low, Confirmed, Unconfirmed}
 	return cmp.Or(
 		slices.Index(order, f.Severity)-slices.Index(order, other.Severity),
 		slices.Index(order, f.Status)-slices.Index(order, other.Status),
 		other.RaisedBy-f.RaisedBy,
 	)
+}
+
+// Agreement says how many raised the finding, and what its check made of it.
+func (f Finding) Agreement() string {
+	return strings.TrimSuffix(fmt.Sprintf("raised by %d of %d reviewers; %s. %s", f.RaisedBy, f.Reviewers, f.Status, f.Sides), ". ")
 }

@@ -1,0 +1,30 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/material"
+	"github.com/toby/mirror-mcp/internal/mirror"
+)
+
+// ErrFailOn marks a verdict that the gate is set to stop.
+var ErrFailOn = errors.New("--fail-on")
+
+// Gate returns why a result may not pass --fail-on, whose value is empty if it was not given.
+func Gate(r *mirror.Result, failOn finding.Verdict) error {
+	switch {
+	case failOn == "", r.Verdict == finding.Holds:
+	case r.Verdict == finding.Flawed, r.Verdict == failOn:
+		return fmt.Errorf("%w: the verdict is %s", ErrFailOn, r.Verdict)
+	case r.Verdict == "" && !nothingToReview(r.Metadata):
+		return errors.New("--fail-on needs a verdict, and this result has none; use a model, and a strategy that gives one")
+	}
+	return nil
+}
+
+func nothingToReview(m mirror.Metadata) bool {
+	return m.Source == mirror.NoSource && !slices.ContainsFunc(m.Skipped, func(s material.Skip) bool { return s.Reviewable })
+}
