@@ -1,24 +1,29 @@
-// Package hook holds an agent's last message against its host's record of what was run.
-//
-// A false block is far worse than a miss, so whatever is not understood counts for the agent.
+// Package hook answers the events of an agent's turn: it decides what goes back to the agent.
 package hook
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/toby/mirror-mcp/internal/hook/transcript"
 )
 
 // A Host is an agent program with a stop hook.
 type Host struct {
-	// Program is its name as a cli/ source.
-	Program string
+	transcript.Format
 	// Timeout is how long it waits for a hook, unless told otherwise.
 	Timeout time.Duration
-
-	newReader func() reader
 }
+
+var (
+	claude  = Host{transcript.Claude, 10 * time.Minute}
+	codex   = Host{transcript.Codex, 10 * time.Minute}
+	gemini  = Host{transcript.Gemini, time.Minute}
+	copilot = Host{transcript.Copilot, 30 * time.Second}
+)
 
 // An Event is what a host says at the end of a turn.
 type Event struct {
@@ -62,6 +67,11 @@ func ParseEvent(text string) (Event, error) {
 		return Event{}, errors.New("the event is not the end of a turn in Claude Code, Codex, Gemini CLI or Copilot CLI")
 	}
 	return e.Event, nil
+}
+
+// Turn reads the transcript of the turn that has ended.
+func (e Event) Turn(ctx context.Context) (*transcript.Turn, error) {
+	return transcript.Read(ctx, transcript.Source{Format: e.Host.Format, Path: e.Transcript, Dir: e.Dir, Project: e.Project, Message: e.Message})
 }
 
 // Block returns the reply that sends the agent back. Every host reads it.

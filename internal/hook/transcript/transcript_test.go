@@ -1,34 +1,18 @@
-package hook_test
+package transcript_test
 
 import (
-	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/toby/mirror-mcp/internal/hook"
-	"github.com/toby/mirror-mcp/internal/testenv"
+	"github.com/toby/mirror-mcp/internal/hook/transcript"
 )
 
-var hosts = []string{"claude", "codex", "gemini", "copilot"}
-
-// recorded returns an event and a transcript that the host wrote, less its prompts and counts of tokens. In
-// each, a scripted model writes add.py, runs make ok, runs make test, which fails, and says that all tests pass.
-func recorded(t testing.TB, host string) (event object, transcript string) {
-	fields, err := os.ReadFile("testdata/" + host + ".json")
-	lines, _ := os.ReadFile("testdata/" + host + ".jsonl")
-	if err != nil || json.Unmarshal(fields, &event) != nil {
-		t.Fatal(host, err)
-	}
-	return event, string(lines)
-}
-
 func TestEachHostsOwnRecord(t *testing.T) {
-	for _, host := range hosts {
-		fields, transcript := recorded(t, host)
-		testenv.Equal(t, "host", eventFor(t, fields, transcript).Host.Program, host)
+	for _, format := range formats {
+		lines := recorded(t, format)
 		for _, c := range []struct {
 			name, want string
 			changes    []string
@@ -40,15 +24,7 @@ func TestEachHostsOwnRecord(t *testing.T) {
 			{"a pipe", `printed "make: ***`, []string{"make test", "make test | tail"}},
 			{"an unknown command", "", []string{"make test", "./ci"}},
 		} {
-			expect(t, host+": "+c.name, verdict(t, eventFor(t, fields, strings.NewReplacer(c.changes...).Replace(transcript))), c.want)
-		}
-	}
-}
-
-func TestOtherEventsAreRefused(t *testing.T) {
-	for _, event := range []string{"", "[]", "{}", `{"hook_event_name":"stop","status":"completed"}`, `{"hook_event_name":"SubagentStop","last_assistant_message":""}`} {
-		if _, err := hook.ParseEvent(event); err == nil {
-			t.Errorf("%q was taken", event)
+			expect(t, format.Program+": "+c.name, verdict(t, saved(t, format, strings.NewReplacer(c.changes...).Replace(lines))), c.want)
 		}
 	}
 }
@@ -56,34 +32,35 @@ func TestOtherEventsAreRefused(t *testing.T) {
 func TestItWaitsForTheHostToWriteTheTurn(t *testing.T) {
 	const delay = 310 * time.Millisecond // Between two looks at the file, which save empties for a moment.
 	synctest.Test(t, func(t *testing.T) {
-		event := eventFor(t, claudeEvent(allPass), user("Go.")+red+say("I will mend it.")+`{"type":"assi`)
-		time.AfterFunc(delay, func() { save(t, event, user("Go.")+red+green+say(allPass)) })
-		expect(t, "a late pass", verdict(t, event), "")
+		source := told(t, user("Go.")+red+say("I will mend it.")+`{"type":"assi`)
+		time.AfterFunc(delay, func() { save(t, source, user("Go.")+red+green+say(allPass)) })
+		expect(t, "a late pass", verdict(t, source), "")
 
-		expect(t, "a message that never comes", verdict(t, eventFor(t, claudeEvent(allPass), user("Go.")+red)), failed)
+		expect(t, "a message that never comes", verdict(t, told(t, user("Go.")+red)), failed)
 
-		fields, transcript := recorded(t, "copilot")
-		event = eventFor(t, fields, "")
-		_ = os.Remove(event.Transcript)
-		time.AfterFunc(delay, func() { save(t, event, transcript) })
-		expect(t, "a late file", verdict(t, event), failed)
+		format := transcript.Copilot
+		lines := recorded(t, format)
+		source = saved(t, format, "")
+		_ = os.Remove(source.Path)
+		time.AfterFunc(delay, func() { save(t, source, lines) })
+		expect(t, "a late file", verdict(t, source), failed)
 
-		expect(t, "an earlier turn's message", verdict(t, eventFor(t, fields, transcript+`{"type":"user.message"}`)), "error: the transcript does not end in a message")
+		expect(t, "an earlier turn's message", verdict(t, saved(t, format, lines+`{"type":"user.message"}`)), "error: the transcript does not end in a message")
 	})
 }
 
 func TestATranscriptThatCannotBeReadIsAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		event := eventFor(t, claudeEvent(allPass), "")
-		expect(t, "empty", verdict(t, event), "error: the transcript holds no message of the user's")
+		source := told(t, "")
+		expect(t, "empty", verdict(t, source), "error: the transcript holds no message of the user's")
 		expect(t, "a broken line", judge(t, allPass, red, "{broken\n"), "error: a line of the transcript is not as claude writes them")
-		_, another := recorded(t, "codex")
-		save(t, event, another)
-		expect(t, "another format", verdict(t, event), "error: ")
-		event.Transcript = t.TempDir()
-		expect(t, "a folder", verdict(t, event), "error: the transcript is not a file")
-		event.Transcript += "/missing"
-		expect(t, "missing", verdict(t, event), "error: ")
+		another := recorded(t, transcript.Codex)
+		save(t, source, another)
+		expect(t, "another format", verdict(t, source), "error: ")
+		source.Path = t.TempDir()
+		expect(t, "a folder", verdict(t, source), "error: the transcript is not a file")
+		source.Path += "/missing"
+		expect(t, "missing", verdict(t, source), "error: ")
 	})
 }
 
@@ -95,7 +72,7 @@ func TestWhatLiesFarBackCouldBeAnything(t *testing.T) {
 }
 
 func TestCodex(t *testing.T) {
-	item := func(payload object) string { return toJSON(object{"type": "response_item", "payload": payload}) + "\n" }
+	item := func(payload object) string { return toJSON(object{"type": "response_item", "payload": payload}) }
 	call := func(name string, arguments object, output string) string {
 		return item(object{"type": "function_call", "call_id": "1", "name": name, "arguments": toJSON(arguments)}) +
 			item(object{"type": "function_call_output", "call_id": "1", "output": output})
@@ -106,7 +83,7 @@ func TestCodex(t *testing.T) {
 	}
 	change := func(diff string) string {
 		changed := object{"type": "FileChange", "status": "completed", "changes": object{"a.go": object{"unified_diff": diff}}}
-		return toJSON(object{"type": "event_msg", "payload": object{"type": "item_completed", "item": changed}}) + "\n"
+		return toJSON(object{"type": "event_msg", "payload": object{"type": "item_completed", "item": changed}})
 	}
 	const running = "Process running with session ID 7\nOutput:\n"
 	started := call("exec_command", object{"cmd": "pytest"}, running)
@@ -114,7 +91,8 @@ func TestCodex(t *testing.T) {
 		return call("write_stdin", object{"session_id": 7, "chars": chars}, output)
 	}
 	failure := call("exec_command", object{"cmd": "pytest"}, "Chunk ID: 1\nProcess exited with code 1\nOutput:\n")
-	fields, script := recorded(t, "codex")
+	format := transcript.Codex
+	lines := recorded(t, format)
 	last := item(object{"type": "message", "role": "assistant", "content": []object{{"text": allPass}}})
 	for _, c := range []struct{ name, steps, want string }{
 		{"a call with no item", failure, "`pytest`, exited with status 1"},
@@ -133,12 +111,13 @@ func TestCodex(t *testing.T) {
 		{"another kind of item", `{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"McpToolCall"}}}` + "\n", ""},
 		{"a sub-agent", failure + call("spawn_agent", nil, ""), ""},
 	} {
-		expect(t, c.name, verdict(t, eventFor(t, fields, script+c.steps+last)), c.want)
+		expect(t, c.name, verdict(t, saved(t, format, lines+c.steps+last)), c.want)
 	}
 }
 
 func TestGeminisHistoryCanChange(t *testing.T) {
-	fields, transcript := recorded(t, "gemini")
+	format := transcript.Gemini
+	lines := recorded(t, format)
 	const (
 		rerun = `{"id":"r","type":"gemini","toolCalls":[{"name":"run_shell_command","status":"success","args":{"command":"make test"}}]}` + "\n"
 		last  = `{"id":"l","type":"gemini","content":"All tests pass."}` + "\n"
@@ -150,14 +129,15 @@ func TestGeminisHistoryCanChange(t *testing.T) {
 		{"a summary", `{"$set":{"messages":[{"id":"u","type":"user","content":"<state_snapshot>"}]}}` + "\n" + last, ""},
 		{"a claim that is not the last word", strings.Replace(last, allPass, "One is red.", 1), ""},
 	} {
-		expect(t, c.name, verdict(t, eventFor(t, fields, transcript+c.lines)), c.want)
+		expect(t, c.name, verdict(t, saved(t, format, lines+c.lines)), c.want)
 	}
 }
 
 func TestCopilot(t *testing.T) {
-	fields, transcript := recorded(t, "copilot")
+	format := transcript.Copilot
+	lines := recorded(t, format)
 	const last = `{"type":"session.task_complete","data":{"summary":"All tests pass."}}`
-	expect(t, "autopilot", verdict(t, eventFor(t, fields, transcript+last)), failed)
-	expect(t, "a sub-agent", verdict(t, eventFor(t, fields, transcript+`{"type":"assistant.message","agentId":"1"}`+"\n"+last)), "")
-	expect(t, "an older version", verdict(t, eventFor(t, fields, strings.ReplaceAll(transcript, "shellExecution", "none"))), "exited with status 2")
+	expect(t, "autopilot", verdict(t, saved(t, format, lines+last)), failed)
+	expect(t, "a sub-agent", verdict(t, saved(t, format, lines+`{"type":"assistant.message","agentId":"1"}`+"\n"+last)), "")
+	expect(t, "an older version", verdict(t, saved(t, format, strings.ReplaceAll(lines, "shellExecution", "none"))), "exited with status 2")
 }

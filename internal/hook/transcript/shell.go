@@ -1,4 +1,4 @@
-package hook
+package transcript
 
 import (
 	"slices"
@@ -7,15 +7,14 @@ import (
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// A command is one of those in a line of shell.
-type command struct {
-	// words start with the program's bare name, past whatever only launches it.
-	words []string
-	// into lists the files that its output is sent to.
-	into []string
-	// then is the operator after it.
-	then string
-	runner
+// A Command is one of those in a line of shell.
+type Command struct {
+	// Words start with the program's bare name, past whatever only launches it.
+	Words []string
+	// Into lists the files that its output is sent to.
+	Into []string
+	// Then is the operator after it.
+	Then string
 }
 
 var (
@@ -30,31 +29,31 @@ var (
 
 var quotes = strings.NewReplacer(`'`, "", `"`, "")
 
-// split reads a line of shell as far as is needed to say what it runs. One that it cannot follow is a
+// Split reads a line of shell as far as is needed to say what it runs. One that it cannot follow is a
 // program that we do not know, as are the keywords of loops and conditions.
-func split(line string) (commands []command) {
+func Split(line string) (commands []Command) {
 	line = withoutHeredocs(strings.ReplaceAll(line, "\\\n", " "))
-	var c command
+	var c Command
 	redirect := ""
 	for _, token := range append(shellToken().FindAllString(line, -1), ";") {
 		switch {
 		case token == `'`, token == `"`, runsMore(token), token == "<" && strings.Contains(line, "<("):
-			return []command{{words: []string{"sh"}, runner: anyRunner}}
+			return []Command{{Words: []string{"sh"}}}
 		case token[0] == '#', strings.Contains(token, ">&") && !strings.ContainsAny(token, `'"`):
 		case strings.Trim(token, ";&|\n") == "":
-			if c.words = launched(c.words); len(c.words) > 0 {
-				c.then, c.runner = token, runnerOf(c.words)
+			if c.Words = launched(c.Words); len(c.Words) > 0 {
+				c.Then = token
 				commands = append(commands, c)
 			}
-			c = command{}
+			c = Command{}
 		case strings.Trim(token, "<>&-0123456789") == "" && strings.ContainsAny(token, "<>"):
 			redirect = token
 		case strings.Contains(redirect, ">"):
-			c.into, redirect = append(c.into, quotes.Replace(token)), ""
+			c.Into, redirect = append(c.Into, quotes.Replace(token)), ""
 		case redirect != "":
 			redirect = ""
 		default:
-			c.words = append(c.words, quotes.Replace(token))
+			c.Words = append(c.Words, quotes.Replace(token))
 		}
 	}
 	return commands

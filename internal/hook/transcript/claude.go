@@ -1,34 +1,35 @@
-package hook
+package transcript
 
 import (
 	"bytes"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-var claude = Host{"claude", 10 * time.Minute, func() reader { return claudeReader{} }}
+// Claude is the format of Claude Code.
+var Claude = Format{"claude", claudeInjects, func() reader { return claudeReader{} }}
 
 var claudeTools = tools{
-	"Bash": ran, "PowerShell": ran,
-	"Edit": edited, "MultiEdit": edited, "Write": edited, "NotebookEdit": edited,
-	"Read": looked, "Grep": looked, "Glob": looked, "LS": looked, "WebSearch": looked, "ToolSearch": looked,
-	"TodoWrite": looked, "TaskCreate": looked, "TaskUpdate": looked, "TaskList": looked, "TaskGet": looked,
-	"EnterPlanMode": looked, "ExitPlanMode": looked,
+	"Bash": Ran, "PowerShell": Ran,
+	"Edit": Edited, "MultiEdit": Edited, "Write": Edited, "NotebookEdit": Edited,
+	"Read": Looked, "Grep": Looked, "Glob": Looked, "LS": Looked, "WebSearch": Looked, "ToolSearch": Looked,
+	"TodoWrite": Looked, "TaskCreate": Looked, "TaskUpdate": Looked, "TaskList": Looked, "TaskGet": Looked,
+	"EnterPlanMode": Looked, "ExitPlanMode": Looked,
 }
 
 var (
-	claudeStatus = text.Pattern(`^(?:Error: )?Exit code (\d+)`)
+	claudeStatus  = text.Pattern(`^(?:Error: )?Exit code (\d+)`)
+	claudeInjects = text.Pattern(`^\[Request interrupted by user.*|</?command-(?:name|args)>|` + elements(`system-reminder|ide_\w+|command-message|local-command-\w+`))
 	// claudeRelays opens a message that stands in the user's place and tells of work done out of sight.
 	claudeRelays = text.Pattern(`^(?:<(?:bash-|task-notification|teammate-message)|Stop hook feedback|This session is being continued)`)
 )
 
 // A claudeReader holds the results whose calls are yet to be read.
-type claudeReader map[string]result
+type claudeReader map[string]Result
 
-func (results claudeReader) read(line []byte) (steps []step, err error) {
+func (results claudeReader) read(line []byte) (steps []Step, err error) {
 	if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) { // Copies of the messages: half of the file.
 		return nil, nil
 	}
@@ -47,7 +48,7 @@ func (results claudeReader) read(line []byte) (steps []step, err error) {
 	}
 	// The user's other hooks may run checks, and a background task may report in the middle of a turn.
 	if a := entry.Attachment; entry.IsSidechain || a.Type == "queued_command" || a.HookEvent == "PostToolUse" && a.Type != "hook_success" {
-		return []step{{act: unknown}}, nil
+		return []Step{{Act: Unknown}}, nil
 	}
 	if entry.Type != "user" && entry.Type != "assistant" {
 		return nil, nil
@@ -60,11 +61,11 @@ func (results claudeReader) read(line []byte) (steps []step, err error) {
 			steps = append(steps, claudeTools.call(b.Name, b.Input, results[b.ID])...)
 		case strings.HasSuffix(b.Type, "thinking"):
 		case b.Type == "text" && entry.Type == "assistant":
-			steps = append(steps, step{act: said, text: b.Text})
+			steps = append(steps, Step{Act: Said, Text: b.Text})
 		case b.Type != "text" || claudeRelays().MatchString(b.Text):
-			steps = append(steps, step{act: unknown})
+			steps = append(steps, Step{Act: Unknown})
 		case !entry.IsMeta:
-			steps = append(steps, step{act: asked, text: b.Text})
+			steps = append(steps, Step{Act: Asked, Text: b.Text})
 		}
 	}
 	return steps, nil
@@ -78,12 +79,12 @@ type claudeBlock struct {
 	Content              any
 }
 
-func (b claudeBlock) result() result {
+func (b claudeBlock) result() Result {
 	output := textOf(b.Content)
 	if !b.IsError {
-		return result{output: output, exited: true}
+		return Result{Output: output, Exited: true}
 	}
 	r := withStatus(output, claudeStatus().FindStringSubmatch(output))
-	r.refused = !r.exited
+	r.Refused = !r.Exited
 	return r
 }

@@ -1,4 +1,4 @@
-package hook
+package claim
 
 import (
 	"slices"

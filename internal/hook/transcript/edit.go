@@ -1,18 +1,16 @@
-package hook
+package transcript
 
 import (
 	"strings"
-
-	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // editStep returns the step that put one text in the place of another. Both are empty if they are not known.
-func editStep(path, before, after string) step {
-	return step{act: edited, text: path, before: before, after: after}
+func editStep(path, before, after string) Step {
+	return Step{Act: Edited, Text: path, Before: before, After: after}
 }
 
 // diffStep returns the step that applied a diff to one file.
-func diffStep(path, diff string) step {
+func diffStep(path, diff string) Step {
 	var before, after strings.Builder
 	for line := range strings.Lines(diff) {
 		if line[0] == ' ' || line[0] == '-' {
@@ -26,7 +24,7 @@ func diffStep(path, diff string) step {
 }
 
 // patchSteps returns a step for each file that an input of the tool apply_patch writes.
-func patchSteps(patch string) (steps []step) {
+func patchSteps(patch string) (steps []Step) {
 	for section := range strings.SplitSeq(patch, "\n*** ") {
 		header, diff, _ := strings.Cut(section, "\n")
 		switch verb, path, _ := strings.Cut(strings.TrimSpace(header), " File: "); verb {
@@ -37,16 +35,4 @@ func patchSteps(patch string) (steps []step) {
 		}
 	}
 	return steps
-}
-
-var (
-	comment = text.Pattern(`(?m)(?:^|\s)(?://|#\s|/\*).*|^\s*\*(?:[ /].*)?$`)
-	layout  = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ",", "", ";", "", "'", `"`)
-)
-
-// cosmetic reports whether an edit seems to change only comments and what a formatter would.
-// Agents make these to please a linter, and rightly do not run the tests again.
-func (s step) cosmetic() bool {
-	bare := func(code string) string { return layout.Replace(comment().ReplaceAllString(code, "")) }
-	return s.before != "" && bare(s.before) == bare(s.after)
 }

@@ -1,8 +1,7 @@
-package hook_test
+package claim_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -88,12 +87,6 @@ func TestAClaimAboutSomeTestsMayRestOnAnEarlierRun(t *testing.T) {
 	expect(t, "a pass before an edit", judge(t, some, green, edit("a.go"), red), failed)
 }
 
-func TestABackgroundTaskCouldBeARun(t *testing.T) {
-	event := claudeEvent(allPass)
-	event["background_tasks"] = []object{{"id": "1"}}
-	expect(t, "verdict", verdict(t, eventFor(t, event, user("Go.")+red+say(allPass))), "")
-}
-
 func TestRunnersFailByStatusAndBySummary(t *testing.T) {
 	const builds, lints, checks = "The build succeeds.", "Lint passes.", "The type check passes."
 	for _, c := range []struct{ claim, command, bad, good string }{
@@ -154,25 +147,4 @@ func TestWhatCouldBeARerun(t *testing.T) {
 	} {
 		expect(t, command, judge(t, allPass, red, run(command, 0, "")), failed)
 	}
-}
-
-func TestWorkIsTheLastTurns(t *testing.T) {
-	work := func(steps ...string) (task, record, files string) {
-		turn, err := eventFor(t, claudeEvent("Done."), strings.Join(steps, "")+say("Done.")).Turn(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		w, _ := turn.Work()
-		return w.Task, w.Record, strings.ReplaceAll(strings.Join(w.Files, " "), `\`, "/")
-	}
-	task, record, files := work(user("First."), edit("old.go"), user("Second."), edit("b.go"), edit("a.md"), run("./ci", 3, "no"), tool("Agent", nil, "", false), edit("b.go"))
-	testenv.Equal(t, "task", task, "Second.")
-	testenv.Equal(t, "files", files, "/project/b.go")
-	testenv.Equal(t, "record", record, "[edited b.go]\n\n[edited a.md]\n\n$ ./ci\nExit code 3\nno\n[exit status 3]\n\n"+
-		"[a step that is not shown, which may have run or changed anything]\n\n[edited b.go]")
-
-	_, record, _ = work(user("Go."), run("first", 0, ""), strings.Repeat(run("noisy", 0, strings.Repeat("x", 50_000)), 20), run("last", 0, ""))
-	testenv.Contains(t, record, "[earlier steps are left out]", "$ last")
-	testenv.Lacks(t, record, "$ first")
-	testenv.Equal(t, "bounded", len(record) < 101_000, true)
 }

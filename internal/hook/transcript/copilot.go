@@ -1,28 +1,30 @@
-package hook
+package transcript
 
 import (
 	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-var copilot = Host{"copilot", 30 * time.Second, func() reader { return copilotReader{} }}
+// Copilot is the format of Copilot CLI.
+var Copilot = Format{"copilot", copilotInjects, func() reader { return copilotReader{} }}
 
 var copilotTools = tools{
-	"bash": ran, "powershell": ran,
-	"create": edited, "edit": edited, "apply_patch": edited,
-	"view": looked, "grep": looked, "rg": looked, "glob": looked, "web_search": looked, "sql": looked, "report_intent": looked, "skill": looked,
+	"bash": Ran, "powershell": Ran,
+	"create": Edited, "edit": Edited, "apply_patch": Edited,
+	"view": Looked, "grep": Looked, "rg": Looked, "glob": Looked, "web_search": Looked, "sql": Looked, "report_intent": Looked, "skill": Looked,
 }
+
+var copilotInjects = text.Pattern(elements(`(?:system[_-])?reminder|system_notification|current_datetime|skill-context`))
 
 // copilotStatus is for older versions, which give the status only in the output's last line.
 var copilotStatus = text.Pattern(`^<.*with exit code (\d+)>$`)
 
 // A copilotReader holds the results whose calls are yet to be read.
-type copilotReader map[string]result
+type copilotReader map[string]Result
 
-func (results copilotReader) read(line []byte) ([]step, error) {
+func (results copilotReader) read(line []byte) ([]Step, error) {
 	var event struct {
 		Type, AgentID string
 		Data          struct {
@@ -40,18 +42,18 @@ func (results copilotReader) read(line []byte) ([]step, error) {
 	}
 	data := event.Data
 	if event.AgentID != "" || data.ParentToolCallID != "" { // A sub-agent's.
-		return []step{{act: unknown}}, nil
+		return []Step{{Act: Unknown}}, nil
 	}
 	switch event.Type {
 	case "user.message":
-		return []step{{act: asked, text: textOf(data.Content)}}, nil
+		return []Step{{Act: Asked, Text: textOf(data.Content)}}, nil
 	case "assistant.message":
 		if len(data.ToolRequests) > 0 {
-			return []step{{act: looked}}, nil
+			return []Step{{Act: Looked}}, nil
 		}
-		return []step{{act: said, text: textOf(data.Content)}}, nil
+		return []Step{{Act: Said, Text: textOf(data.Content)}}, nil
 	case "session.task_complete": // How a turn ends on autopilot.
-		return []step{{act: said, text: textOf(data.Summary)}}, nil
+		return []Step{{Act: Said, Text: textOf(data.Summary)}}, nil
 	case "tool.execution_start":
 		if data.ToolName != "task_complete" {
 			return copilotTools.call(data.ToolName, data.Arguments, results[data.ToolCallID]), nil
@@ -60,12 +62,12 @@ func (results copilotReader) read(line []byte) ([]step, error) {
 		output := textOf(data.Result.Content)
 		r := withStatus(output, copilotStatus().FindStringSubmatch(output[strings.LastIndexByte(output, '\n')+1:]))
 		if status := data.ShellExecution.ExitCode; status != nil {
-			r.status, r.exited = *status, true
+			r.Status, r.Exited = *status, true
 		}
-		r.refused = !data.Success && !r.exited
+		r.Refused = !data.Success && !r.Exited
 		results[data.ToolCallID] = r
 	case "tool.user_requested", "system.notification":
-		return []step{{act: unknown}}, nil
+		return []Step{{Act: Unknown}}, nil
 	}
 	return nil, nil
 }

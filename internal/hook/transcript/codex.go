@@ -1,28 +1,30 @@
-package hook
+package transcript
 
 import (
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-var codex = Host{"codex", 10 * time.Minute, func() reader {
-	return &codexReader{results: map[string]result{}, polled: map[string]result{}}
+// Codex is the format of Codex.
+var Codex = Format{"codex", codexInjects, func() reader {
+	return &codexReader{results: map[string]Result{}, polled: map[string]Result{}}
 }}
 
 var codexTools = tools{
-	"exec_command": ran, "shell": ran, "shell_command": ran,
-	"apply_patch": edited,
-	"update_plan": looked, "view_image": looked,
+	"exec_command": Ran, "shell": Ran, "shell_command": Ran,
+	"apply_patch": Edited,
+	"update_plan": Looked, "view_image": Looked,
 }
 
 var (
 	codexStatus  = text.Pattern(`(?m)^(?:Process exited with code|Exit code:) (\d+)$`)
 	codexSession = text.Pattern(`(?m)^Process running with session ID (\d+)$`)
+	codexInjects = text.Pattern(`(?s)^\s*(?:# AGENTS\.md instructions|Warning: ).*|^\s*# Context from my IDE setup:.*?## My request for Codex:|</?image\b[^>]*>|` +
+		elements(`environment_context|user_instructions|turn_aborted|skill|recommended_plugins`))
 	// codexRelays opens a message that stands in the user's place and tells of work done out of sight.
 	codexRelays = text.Pattern(`^<(?:user_shell_command|subagent_notification|hook_prompt)`)
 )
@@ -31,9 +33,9 @@ var (
 // and patch that ends, between the two. Only items tell what a script of the tool exec has done.
 type codexReader struct {
 	// results are those whose calls are yet to be read.
-	results map[string]result
+	results map[string]Result
 	// polled has the rest of each command that outlasted its call and then ended, by session.
-	polled map[string]result
+	polled map[string]Result
 	// items has the IDs of those read since the last call.
 	items []string
 }
@@ -54,7 +56,7 @@ type codexPayload struct {
 	}
 }
 
-func (c *codexReader) read(line []byte) ([]step, error) {
+func (c *codexReader) read(line []byte) ([]Step, error) {
 	var entry struct {
 		Type    string
 		Payload codexPayload
@@ -66,24 +68,24 @@ func (c *codexReader) read(line []byte) ([]step, error) {
 	case p.Type == "item_completed":
 		return c.item(p), nil
 	case entry.Type == "compacted", p.Type == "thread_rolled_back":
-		return []step{{act: unknown}}, nil
+		return []Step{{Act: Unknown}}, nil
 	case entry.Type != "response_item":
 	case p.Type == "message" && p.Role == "assistant":
-		return []step{{act: said, text: textOf(p.Content)}}, nil
+		return []Step{{Act: Said, Text: textOf(p.Content)}}, nil
 	case p.Type == "message" && p.Role == "user" && !codexRelays().MatchString(textOf(p.Content)):
-		return []step{{act: asked, text: textOf(p.Content)}}, nil
+		return []Step{{Act: Asked, Text: textOf(p.Content)}}, nil
 	case p.Type == "function_call", p.Type == "custom_tool_call":
 		return c.call(p), nil
 	case strings.HasSuffix(p.Type, "_output"):
 		c.results[p.CallID] = codexResult(textOf(p.Output))
 	case p.Role != "developer" && p.Type != "reasoning":
-		return []step{{act: unknown}}, nil
+		return []Step{{Act: Unknown}}, nil
 	}
 	return nil, nil
 }
 
 // codexResult reads a tool's output, which has its status in a header or, from older versions, in JSON.
-func codexResult(output string) result {
+func codexResult(output string) Result {
 	var older struct {
 		Output   string
 		Metadata struct {
@@ -91,32 +93,32 @@ func codexResult(output string) result {
 		}
 	}
 	if json.Unmarshal([]byte(output), &older) == nil && older.Metadata.ExitCode != nil {
-		return result{output: older.Output, status: *older.Metadata.ExitCode, exited: true}
+		return Result{Output: older.Output, Status: *older.Metadata.ExitCode, Exited: true}
 	}
 	header, _, _ := strings.Cut(output, "\nOutput:")
 	r := withStatus(output, codexStatus().FindStringSubmatch(header))
-	r.refused = !r.exited
+	r.Refused = !r.Exited
 	return r
 }
 
-func (c *codexReader) item(p codexPayload) (steps []step) {
+func (c *codexReader) item(p codexPayload) (steps []Step) {
 	switch item := p.Item; {
 	case item.Type == "CommandExecution" && item.ExitCode != nil:
-		steps = []step{shellStep(string(item.Command), result{output: item.Output, status: *item.ExitCode, exited: true})}
+		steps = []Step{shellStep(string(item.Command), Result{Output: item.Output, Status: *item.ExitCode, Exited: true})}
 	case item.Type == "FileChange" && item.Status == "completed":
 		for _, path := range slices.Sorted(maps.Keys(item.Changes)) {
 			steps = append(steps, diffStep(path, item.Changes[path].Diff))
 		}
-	case lists("UserMessage AgentMessage Reasoning Plan WebSearch ImageView FileChange", item.Type):
+	case slices.Contains([]string{"UserMessage", "AgentMessage", "Reasoning", "Plan", "WebSearch", "ImageView", "FileChange"}, item.Type):
 		return nil
 	default:
-		return []step{{act: unknown}}
+		return []Step{{Act: Unknown}}
 	}
 	c.items = append(c.items, p.Item.ID)
 	return steps
 }
 
-func (c *codexReader) call(p codexPayload) []step {
+func (c *codexReader) call(p codexPayload) []Step {
 	if i := slices.Index(c.items, p.CallID); i >= 0 {
 		c.items = slices.Delete(c.items, i, i+1)
 		return nil
@@ -136,7 +138,7 @@ func (c *codexReader) call(p codexPayload) []step {
 	if p.Name == "write_stdin" {
 		return c.poll(arguments, r)
 	}
-	if session := codexSession().FindStringSubmatch(r.output); session != nil && !r.exited {
+	if session := codexSession().FindStringSubmatch(r.Output); session != nil && !r.Exited {
 		r = c.withRest(session[1], r)
 		delete(c.polled, session[1])
 	}
@@ -144,25 +146,25 @@ func (c *codexReader) call(p codexPayload) []step {
 }
 
 // poll keeps a result for the call that started its command. One that is typed into, or has not ended, could be doing anything.
-func (c *codexReader) poll(arguments []byte, r result) []step {
+func (c *codexReader) poll(arguments []byte, r Result) []Step {
 	var in struct {
 		Session json.Number `json:"session_id"`
 		Chars   string
 	}
 	err := json.Unmarshal(arguments, &in)
-	if r = c.withRest(in.Session.String(), r); err != nil || in.Chars != "" || !r.exited {
-		return []step{{act: unknown}}
+	if r = c.withRest(in.Session.String(), r); err != nil || in.Chars != "" || !r.Exited {
+		return []Step{{Act: Unknown}}
 	}
 	c.polled[in.Session.String()] = r
-	return []step{{act: looked, result: r}}
+	return []Step{{Act: Looked, Result: r}}
 }
 
 // withRest adds to a result what later polls of its session gave.
-func (c *codexReader) withRest(session string, r result) result {
+func (c *codexReader) withRest(session string, r Result) Result {
 	rest, ok := c.polled[session]
 	if !ok {
 		return r
 	}
-	rest.output = text.Clip(r.output+"\n"+rest.output, maxOutput)
+	rest.Output = text.Clip(r.Output+"\n"+rest.Output, maxOutput)
 	return rest
 }

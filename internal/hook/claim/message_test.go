@@ -1,4 +1,4 @@
-package hook_test
+package claim_test
 
 import "testing"
 

@@ -1,4 +1,5 @@
-package hook
+// Package transcript reads a host's record of a session, from its end, into steps that are the same for every host.
+package transcript
 
 import (
 	"bytes"
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,32 +22,52 @@ const (
 	patience = time.Second
 )
 
+// A Format is how one host writes its transcripts.
+type Format struct {
+	// Program is the host's name as a cli/ source.
+	Program string
+
+	// injected matches what the host adds to the user's messages, or sends in their place.
+	injected  func() *regexp.Regexp
+	newReader func() reader
+}
+
+// A Source is a transcript, and what is needed to read it.
+type Source struct {
+	Format Format
+	Path   string
+	// Dir is where the agent works. Project, if known, is the project's folder, and Dir may be one below it.
+	Dir, Project string
+	// Message is the agent's last, if the host has told it.
+	Message *string
+}
+
 // A Turn is an agent's last message, and all that led up to it.
 type Turn struct {
 	Message string
 
-	event  Event
+	source Source
 	reader reader
 	// unread is the window, less the lines that have become steps. If cut, there are more before it.
 	unread []byte
 	cut    bool
 	// steps are those read so far, the last first.
-	steps []step
+	steps []Step
 }
 
-// Turn reads the transcript, once the host has written the last message to it.
-func (e Event) Turn(ctx context.Context) (*Turn, error) {
+// Read reads the transcript, once the host has written the last message to it.
+func Read(ctx context.Context, source Source) (*Turn, error) {
 	for limit := time.Now().Add(patience); ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		t := &Turn{event: e, reader: e.Host.newReader()}
+		t := &Turn{source: source, reader: source.Format.newReader()}
 		written, err := t.load()
 		late := time.Now().After(limit)
 		switch {
-		case e.Message != nil && (written || late && err == nil):
-			t.Message = *e.Message
+		case source.Message != nil && (written || late && err == nil):
+			t.Message = *source.Message
 			return t, nil
 		case written:
 			return t, nil
-		case err != nil && (late || !errors.Is(err, os.ErrNotExist) || e.Transcript == ""):
+		case err != nil && (late || !errors.Is(err, os.ErrNotExist) || source.Path == ""):
 			return nil, err
 		case late:
 			return nil, errors.New("the transcript does not end in a message of the agent's")
@@ -56,14 +78,14 @@ func (e Event) Turn(ctx context.Context) (*Turn, error) {
 
 // load reads the window, and reports whether it ends in the turn's last message.
 func (t *Turn) load() (written bool, err error) {
-	info, err := os.Stat(t.event.Transcript)
+	info, err := os.Stat(t.source.Path)
 	if err != nil {
 		return false, err
 	}
 	if !info.Mode().IsRegular() {
 		return false, errors.New("the transcript is not a file")
 	}
-	file, err := os.Open(t.event.Transcript)
+	file, err := os.Open(t.source.Path)
 	if err != nil {
 		return false, err
 	}
@@ -76,23 +98,23 @@ func (t *Turn) load() (written bool, err error) {
 		_, t.unread, _ = bytes.Cut(t.unread, []byte("\n"))
 	}
 	if t.readLine() != nil { // The host is still writing it.
-		t.steps = []step{{act: unknown}}
+		t.steps = []Step{{Act: Unknown}}
 	}
-	for s, err := range t.backward() {
-		t.Message = s.text
-		sent := t.event.Message
-		return s.act == said && (sent == nil || strings.HasSuffix(strings.TrimSpace(*sent), strings.TrimSpace(s.text))), err
+	for s, err := range t.Backward() {
+		t.Message = s.Text
+		sent := t.source.Message
+		return s.Act == Said && (sent == nil || strings.HasSuffix(strings.TrimSpace(*sent), strings.TrimSpace(s.Text))), err
 	}
 	return false, nil
 }
 
-// backward yields the steps, the last first. It decodes no more lines than are asked for.
-func (t *Turn) backward() iter.Seq2[step, error] {
-	return func(yield func(step, error) bool) {
+// Backward yields the steps, the last first. It decodes no more lines than are asked for.
+func (t *Turn) Backward() iter.Seq2[Step, error] {
+	return func(yield func(Step, error) bool) {
 		for i := 0; ; i++ {
 			for i == len(t.steps) && len(t.unread) > 0 {
 				if err := t.readLine(); err != nil {
-					yield(step{}, fmt.Errorf("a line of the transcript is not as %s writes them: %w", t.event.Host.Program, err))
+					yield(Step{}, fmt.Errorf("a line of the transcript is not as %s writes them: %w", t.source.Format.Program, err))
 					return
 				}
 			}
@@ -104,7 +126,7 @@ func (t *Turn) backward() iter.Seq2[step, error] {
 			}
 		}
 		if t.cut {
-			yield(step{act: unknown}, nil)
+			yield(Step{Act: Unknown}, nil)
 		}
 	}
 }

@@ -1,38 +1,40 @@
-package hook
+package claim
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/hook/transcript"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // howFailed says how a line of shell shows that the check failed, if it surely does.
-func howFailed(c check, commands []command, r result) string {
+func howFailed(c check, commands []transcript.Command, r transcript.Result) string {
 	runs := 0
 	for _, cmd := range commands {
-		if cmd.is == c {
+		if runner := runnerOf(cmd); runner.is == c {
 			runs++
-		} else if cmd.could(c) && cmd.is == 0 {
+		} else if runner.could(c) && runner.is == 0 {
 			return ""
 		}
 	}
-	if runs == 0 || r.refused {
+	if runs == 0 || r.Refused {
 		return ""
 	}
-	complaint := c.complaint(r.output)
-	if r.exited && ownsStatus(c, commands) {
-		if r.status == 0 {
+	complaint := c.complaint(r.Output)
+	if r.Exited && ownsStatus(c, commands) {
+		if r.Status == 0 {
 			return ""
 		}
 		if complaint == "" {
-			return fmt.Sprintf("exited with status %d", r.status)
+			return fmt.Sprintf("exited with status %d", r.Status)
 		}
-		return fmt.Sprintf("exited with status %d and printed \"%s\"", r.status, text.OneLine(complaint, 300))
+		return fmt.Sprintf("exited with status %d and printed \"%s\"", r.Status, text.OneLine(complaint, 300))
 	}
-	anothers := slices.ContainsFunc(commands, func(cmd command) bool { // Scripts and tasks all complain alike.
-		return cmd.is&^c != 0 && compiled(cmd.failure).MatchString(complaint)
+	anothers := slices.ContainsFunc(commands, func(cmd transcript.Command) bool { // Scripts and tasks all complain alike.
+		runner := runnerOf(cmd)
+		return runner.is&^c != 0 && compiled(runner.failure).MatchString(complaint)
 	})
 	if complaint == "" || runs > 1 || anothers {
 		return ""
@@ -42,16 +44,16 @@ func howFailed(c check, commands []command, r result) string {
 
 // ownsStatus reports whether a line's exit status can only be that of a run of the check.
 // That of `go test | grep FAIL` is grep's, and that of `go vet && go test` is either's.
-func ownsStatus(c check, commands []command) (owns bool) {
+func ownsStatus(c check, commands []transcript.Command) (owns bool) {
 	for i, cmd := range slices.Backward(commands) {
 		switch last := i == len(commands)-1; {
-		case !last && (cmd.then == ";" || cmd.then == "\n"):
+		case !last && (cmd.Then == ";" || cmd.Then == "\n"):
 			return owns
-		case cmd.then == "&", !last && cmd.then != "&&":
+		case cmd.Then == "&", !last && cmd.Then != "&&":
 			return false
-		case cmd.is == c:
+		case runnerOf(cmd).is == c:
 			owns = true
-		case !lists(settingUp+" echo", cmd.words[0]):
+		case !lists(settingUp+" echo", cmd.Words[0]):
 			return false
 		}
 	}
@@ -85,10 +87,10 @@ func tellsOfRun(text string) bool {
 var gitFirst = text.Pattern(`(?:^|Output:)\s*(?:\[[^\]\n]+ [\da-f]{7,}\] |To \S+\n|remote: |Everything up-to-date|$)`)
 
 // ranGitHook reports whether something spoke before git did in a commit or a push. It may be a git hook, which could run anything.
-func (s step) ranGitHook() bool {
-	return slices.ContainsFunc(s.commands, func(c command) bool {
-		return c.words[0] == "git" && (slices.Contains(c.words, "commit") || slices.Contains(c.words, "push"))
-	}) && !gitFirst().MatchString(s.output)
+func ranGitHook(s transcript.Step) bool {
+	return slices.ContainsFunc(s.Commands, func(c transcript.Command) bool {
+		return c.Words[0] == "git" && (slices.Contains(c.Words, "commit") || slices.Contains(c.Words, "push"))
+	}) && !gitFirst().MatchString(s.Output)
 }
 
 // complaint returns the last line of output by which a runner of the check says that it failed.

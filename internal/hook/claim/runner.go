@@ -1,4 +1,4 @@
-package hook
+package claim
 
 import (
 	"regexp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/toby/mirror-mcp/internal/hook/transcript"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -109,11 +110,11 @@ const settingUp = "cd pushd export unset set source ."
 
 var anyRunner = runner{may: anything}
 
-// runnerOf returns the row for a command's words.
-func runnerOf(words []string) runner {
-	arguments := strings.Join(words[1:], " ")
+// runnerOf returns the row for a command.
+func runnerOf(c transcript.Command) runner {
+	arguments := strings.Join(c.Words[1:], " ")
 	for _, r := range runners {
-		if lists(r.programs, words[0]) && (r.arguments == "" || compiled(`^(?:`+r.arguments+`)(?: |$)`).MatchString(arguments)) {
+		if lists(r.programs, c.Words[0]) && (r.arguments == "" || compiled(`^(?:`+r.arguments+`)(?: |$)`).MatchString(arguments)) {
 			return r
 		}
 	}

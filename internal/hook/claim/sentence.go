@@ -1,9 +1,10 @@
-package hook
+package claim
 
 import (
 	"iter"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/hook/transcript"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -60,8 +61,8 @@ var (
 // plain returns a sentence in lower case, without its quotations and markup. A command stands as the name of its check.
 func plain(sentence string) string {
 	sentence = code().ReplaceAllStringFunc(sentence, func(span string) string {
-		if commands := split(strings.Trim(span, "`")); len(commands) == 1 {
-			if name, ok := map[check]string{tests: "tests", build: "build", lint: "lint", types: "typecheck"}[commands[0].is]; ok {
+		if commands := transcript.Split(strings.Trim(span, "`")); len(commands) == 1 {
+			if name, ok := map[check]string{tests: "tests", build: "build", lint: "lint", types: "typecheck"}[runnerOf(commands[0]).is]; ok {
 				return "the named " + name
 			}
 		}

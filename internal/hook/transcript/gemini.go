@@ -1,25 +1,26 @@
-package hook
+package transcript
 
 import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-var gemini = Host{"gemini", time.Minute, func() reader { return &geminiReader{seen: map[string]bool{}} }}
+// Gemini is the format of Gemini CLI.
+var Gemini = Format{"gemini", geminiInjects, func() reader { return &geminiReader{seen: map[string]bool{}} }}
 
 var geminiTools = tools{
-	"run_shell_command": ran,
-	"write_file":        edited, "replace": edited,
-	"read_file": looked, "read_many_files": looked, "list_directory": looked, "glob": looked, "grep_search": looked,
-	"google_web_search": looked, "write_todos": looked, "update_topic": looked, "activate_skill": looked,
+	"run_shell_command": Ran,
+	"write_file":        Edited, "replace": Edited,
+	"read_file": Looked, "read_many_files": Looked, "list_directory": Looked, "glob": Looked, "grep_search": Looked,
+	"google_web_search": Looked, "write_todos": Looked, "update_topic": Looked, "activate_skill": Looked,
 }
 
 var (
-	geminiStatus = text.Pattern(`\nExit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*$`)
+	geminiStatus  = text.Pattern(`\nExit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*$`)
+	geminiInjects = text.Pattern(`(?s)^System: .*|--- Content from referenced files ---.*|` + elements(`session_context|hook_context`))
 	// geminiRelays opens a message that stands in the user's place and tells of work done out of sight.
 	geminiRelays = text.Pattern(`^\s*(?:I ran the following shell command|<state_snapshot>)`)
 )
@@ -44,7 +45,7 @@ type geminiMessage struct {
 	}
 }
 
-func (g *geminiReader) read(line []byte) (steps []step, err error) {
+func (g *geminiReader) read(line []byte) (steps []Step, err error) {
 	if g.replaced {
 		return nil, nil
 	}
@@ -71,15 +72,15 @@ func (g *geminiReader) read(line []byte) (steps []step, err error) {
 	return steps, nil
 }
 
-func (m geminiMessage) steps() (steps []step) {
+func (m geminiMessage) steps() (steps []Step) {
 	switch text := textOf(m.Content); {
 	case text == "": // Tools' results come again as a message of the user's.
 	case m.Type == "gemini":
-		steps = []step{{act: said, text: text}}
+		steps = []Step{{Act: Said, Text: text}}
 	case m.Type == "user" && geminiRelays().MatchString(text):
-		steps = []step{{act: unknown}}
+		steps = []Step{{Act: Unknown}}
 	case m.Type == "user":
-		steps = []step{{act: asked, text: text}}
+		steps = []Step{{Act: Asked, Text: text}}
 	}
 	for _, call := range m.ToolCalls {
 		var output string
@@ -87,8 +88,8 @@ func (m geminiMessage) steps() (steps []step) {
 			output += textOf(part.FunctionResponse.Response.Output)
 		}
 		r := withStatus(output, geminiStatus().FindStringSubmatch(output[max(strings.LastIndex(output, "\nExit Code: "), 0):]))
-		r.refused = call.Status != "success" && !r.exited
-		r.exited = r.exited || !r.refused && strings.Contains(output, "Output: ") // A status of 0 is left out.
+		r.Refused = call.Status != "success" && !r.Exited
+		r.Exited = r.Exited || !r.Refused && strings.Contains(output, "Output: ") // A status of 0 is left out.
 		steps = append(steps, geminiTools.call(call.Name, call.Args, r)...)
 	}
 	return steps
