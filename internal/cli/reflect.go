@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/report"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // reflectCommand has a flag for each of the tool's arguments that is not a setting too.
@@ -77,14 +77,14 @@ func (c *reflectCommand) readFiles(ctx context.Context, p *Process) (err error) 
 		return text, nil
 	}
 	for _, file := range c.ContextFile {
-		text, err := read("--context-file", file)
+		s, err := read("--context-file", file)
 		if err != nil {
 			return err
 		}
 		if len(c.ContextFile) == 1 {
-			c.Context = text
+			c.Context = s
 		} else {
-			c.Documents = append(c.Documents, material.Document{Path: displayName(file), Text: text})
+			c.Documents = append(c.Documents, text.Document{Path: displayName(file), Text: s})
 		}
 	}
 	if c.Diff == "-" {

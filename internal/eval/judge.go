@@ -11,6 +11,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -131,9 +132,9 @@ func (j *judge) plainReview(ctx context.Context, call mirror.Call) (*mirror.Resu
 	if err != nil {
 		return nil, err
 	}
-	code := append(work.Documents, material.Document{Text: call.Answer})[:1]
+	code := append(work.Documents, text.Document{Text: call.Answer})[:1]
 	raised, readable := reply.Findings.Read(result.Reflection, reply.Shown(code[0].Text))
-	finder := material.NewFinder(code)
+	finder := quote.NewFinder(code)
 	for _, f := range raised {
 		if strings.EqualFold(strings.TrimSpace(f.Severity), finding.Low) {
 			continue

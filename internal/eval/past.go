@@ -13,11 +13,12 @@ import (
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/repo"
 )
 
 // A repository is only read. Its names are from the root, which is prefix below its top.
 type repository struct {
-	material.Git
+	repo.Git
 	gitDir, prefix string
 	environ        proc.Environ
 }

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/diff"
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -46,7 +48,7 @@ func (r *reader) readGivenDiff() error {
 	if strings.Contains(text, "\x1b") && colouredDiff().MatchString(text) { // As color.ui=always writes it.
 		text = colour().ReplaceAllString(text, "")
 	}
-	err := splitDiff(strings.NewReader(text), r.addPatch)
+	err := diff.Split(strings.NewReader(text), func(p diff.Patch) error { return r.addPatch(p, refusePatch(p)) })
 	if err == nil && len(r.Documents)+len(r.Skipped) == 0 {
 		return ErrNotADiff
 	}
@@ -56,13 +58,13 @@ func (r *reader) readGivenDiff() error {
 // ErrNotADiff is the failure of a text that was to be a diff.
 var ErrNotADiff = invalid("that is not a unified diff", "pass what git diff or diff -u prints, with its --- and +++ lines; other text goes in answer or context")
 
-func (r *reader) addPatch(p patch) error {
-	text, warning := text.Decode("the diff of "+p.path, p.text)
-	if err := cmp.Or(p.refusal, refuseText(text)); err != nil {
-		r.skip(p.path, refusalOf(err))
+func (r *reader) addPatch(p diff.Patch, refused error) error {
+	s, warning := text.Decode("the diff of "+p.Path, p.Text)
+	if err := cmp.Or(refused, refuseText(s)); err != nil {
+		r.skip(p.Path, refusalOf(err))
 		return nil
 	}
-	return r.add(Document{Path: p.path, Text: text, Diff: true}, warning)
+	return r.add(text.Document{Path: p.Path, Text: s, Diff: true}, warning)
 }
 
 // A span is two states of a repository. The later is a commit, the index or, if empty, the work tree.
@@ -83,7 +85,7 @@ func (r *reader) readChange(name string) error {
 	if err != nil {
 		return err
 	}
-	if holds(top, r.Root) { // Look-ups are to see the version that the diff ends in.
+	if repo.Holds(top, r.Root) { // Look-ups are to see the version that the diff ends in.
 		r.tree.revision = s.to
 	} else {
 		r.tree = &tree{root: r.folder, prefix: r.name(r.folder), git: git, revision: s.to}
@@ -98,18 +100,19 @@ func (r *reader) readChange(name string) error {
 	if r.ForReview {
 		args = append(args, "--function-context")
 	}
-	if err := git.stream(r.ctx, func(stdout io.Reader) error {
-		return splitDiff(stdout, func(p patch) error {
-			p.path, p.text = path.Join(r.name(r.folder), p.path), withoutFarContext(p.text)
-			if bytes.Contains(p.text, []byte("Subproject commit ")) && gitlink().Match(p.text) {
-				p.refusal = submodule
+	if err := git.Stream(r.ctx, func(stdout io.Reader) error {
+		return diff.Split(stdout, func(p diff.Patch) error {
+			refused := refusePatch(p)
+			p.Path, p.Text = path.Join(r.name(r.folder), p.Path), diff.WithoutFarContext(p.Text)
+			if bytes.Contains(p.Text, []byte("Subproject commit ")) && gitlink().Match(p.Text) {
+				refused = submodule
 			}
-			if p.refusal == nil && hasKeyData(p.text) { // The hunk may not reach a key's first line.
-				if _, err := r.tree.read(r.ctx, p.path); errors.Is(err, privateKey) {
-					p.refusal = err
+			if refused == nil && hasKeyData(p.Text) { // The hunk may not reach a key's first line.
+				if _, err := r.tree.read(r.ctx, p.Path); errors.Is(err, privateKey) {
+					refused = err
 				}
 			}
-			return r.addPatch(p)
+			return r.addPatch(p, refused)
 		})
 	}, append(args, "--", ".")...); err != nil || s.to != "" {
 		return err
@@ -117,27 +120,27 @@ func (r *reader) readChange(name string) error {
 	return r.readNewFiles(git)
 }
 
-func (r *reader) spanOf(git Git, name string) (s span, err error) {
+func (r *reader) spanOf(git repo.Git, name string) (s span, err error) {
 	if strings.EqualFold(name, "staged") || strings.EqualFold(name, "HEAD") {
 		if strings.EqualFold(name, "staged") {
 			s.to = index
 		}
-		if s.from, err = git.commit(r.ctx, "HEAD"); err != nil { // There is no commit yet.
-			s.from, err = git.line(r.ctx, "hash-object", "-t", "tree", "--stdin")
+		if s.from, err = git.Commit(r.ctx, "HEAD"); err != nil { // There is no commit yet.
+			s.from, err = git.Line(r.ctx, "hash-object", "-t", "tree", "--stdin")
 		}
 		return s, err
 	}
 	from, to, ranged := strings.Cut(name, "..")
 	to, forked := strings.CutPrefix(to, ".")
-	if s.from, err = git.commit(r.ctx, cmp.Or(from, "HEAD")); err != nil {
+	if s.from, err = git.Commit(r.ctx, cmp.Or(from, "HEAD")); err != nil {
 		return s, err
 	}
-	end, err := git.commit(r.ctx, cmp.Or(to, "HEAD"))
+	end, err := git.Commit(r.ctx, cmp.Or(to, "HEAD"))
 	if ranged {
 		s.to = end
 	}
 	if err == nil && (forked || !ranged) {
-		if s.from, err = git.line(r.ctx, "merge-base", s.from, end); err != nil {
+		if s.from, err = git.Line(r.ctx, "merge-base", s.from, end); err != nil {
 			err = invalid("the revisions share no history", "git finds no fork point for %q; in a shallow clone, run git fetch --unshallow, or pass A..B", name)
 		}
 	}
@@ -145,14 +148,14 @@ func (r *reader) spanOf(git Git, name string) (s span, err error) {
 }
 
 // readNewFiles adds the files that git does not track yet, as it would show them once added.
-func (r *reader) readNewFiles(git Git) error {
-	names, err := git.names(r.ctx, "ls-files", "-z", "--others", "--exclude-standard")
+func (r *reader) readNewFiles(git repo.Git) error {
+	names, err := git.Names(r.ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		file := filepath.Join(r.folder, name)
-		d, text, warning := Document{Path: r.name(file), Diff: true}, "", ""
+		d, text, warning := text.Document{Path: r.name(file), Diff: true}, "", ""
 		err := refuseName(d.Path)
 		if strings.HasSuffix(name, "/") {
 			err = submodule

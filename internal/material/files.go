@@ -15,6 +15,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -23,7 +24,7 @@ var lineRange = text.Pattern(`^(.+):(\d+)(?:-(\d+))?$`)
 // readNamed reads one entry of files: a path, path:10-40, a folder or a glob.
 func (r *reader) readNamed(entry string) error {
 	if r.Root == "" && !r.workspace.Personal {
-		return errNoRoot
+		return repo.ErrNoFolder
 	}
 	name, first, last := entry, 0, 0
 	if m := lineRange().FindStringSubmatch(entry); m != nil && !exists(r.absolute(entry)) {
@@ -46,7 +47,7 @@ func (r *reader) readNamed(entry string) error {
 		info, err = os.Stat(path)
 	}
 	if err == nil && info.IsDir() && first == 0 {
-		return r.readFolder(entry, resolve(path), pattern)
+		return r.readFolder(entry, repo.Resolve(path), pattern)
 	}
 	if err == nil {
 		err = r.readFile(path, first, last)
@@ -65,9 +66,9 @@ func (r *reader) readNamed(entry string) error {
 
 // admit returns why a path, or what it links to, may not be read.
 func (r *reader) admit(path string) error {
-	target := resolve(path)
+	target := repo.Resolve(path)
 	switch {
-	case !holds(r.Root, target) && !r.workspace.Personal:
+	case !repo.Holds(r.Root, target) && !r.workspace.Personal:
 		return outside
 	case isFolder(target) && isSecret(r.name(target)+"/"), !isFolder(target) && (isSecret(r.name(path)) || isSecret(r.name(target))):
 		return secretFile
@@ -77,41 +78,27 @@ func (r *reader) admit(path string) error {
 
 // readFile adds a file that is admitted, or some of its lines.
 func (r *reader) readFile(path string, first, last int) error {
-	target := resolve(path)
-	d := Document{Path: r.name(target), First: first}
+	target := repo.Resolve(path)
+	d := text.Document{Path: r.name(target), First: first}
 	key := fmt.Sprint(d.Path, "\x00", first, last)
 	if r.seen[key] {
 		return nil
 	}
 	r.seen[key] = true
-	text, warning, err := readText(r.Root, target, d.Path)
+	s, warning, err := readText(r.Root, target, d.Path)
 	if err != nil {
 		return err
 	}
-	if text == "" {
+	if s == "" {
 		r.skip(d.Path, emptyFile)
 		return nil
 	}
-	if d.Text = text; first > 0 {
-		if d.Text = strings.Clone(lines(text, first, last)); d.Text == "" {
-			return invalid("a range of lines is past the end", "%s has only %d lines", d.Path, 1+strings.Count(strings.TrimSuffix(text, "\n"), "\n"))
+	if d.Text = s; first > 0 {
+		if d.Text = strings.Clone(text.Lines(s, first, last)); d.Text == "" {
+			return invalid("a range of lines is past the end", "%s has only %d lines", d.Path, 1+strings.Count(strings.TrimSuffix(s, "\n"), "\n"))
 		}
 	}
 	return r.add(d, warning)
-}
-
-// lines returns those from first to last, counting from 1.
-func lines(text string, first, last int) string {
-	start, end, number := 0, 0, 0
-	for line := range strings.Lines(text) {
-		if number++; number > last {
-			break
-		}
-		if end += len(line); number < first {
-			start = end
-		}
-	}
-	return text[start:end]
 }
 
 // readText reads a regular file whose path has no links in it. One in the root is
@@ -125,7 +112,7 @@ func readText(root, path, name string) (s, warning string, err error) {
 		return "", "", notAFile
 	case info.Size() > model.MaxMessageBytes:
 		return "", "", oversized
-	case !holds(root, path):
+	case !repo.Holds(root, path):
 		root = filepath.Dir(path)
 	}
 	rel, _ := filepath.Rel(root, path)

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/repo"
 )
 
 // readFolder adds the files of a folder that match a glob.
@@ -52,7 +53,7 @@ func (r *reader) readListed(path string) error {
 	if r.ctx.Err() != nil {
 		return failure.Of(context.Cause(r.ctx))
 	}
-	if resolve(path) != path {
+	if repo.Resolve(path) != path {
 		return cmp.Or(r.admit(path), error(link))
 	}
 	return r.readFile(path, 0, 0)
@@ -67,14 +68,14 @@ func (r *reader) list(folder string) (names, left []string, err error) {
 	if _, err := git.Top(r.ctx); err != nil {
 		return r.walk(folder)
 	}
-	listed, err := git.names(r.ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	listed, err := git.Names(r.ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, nil, err
 	}
 	// Inside a folder that is itself ignored, this fails or gives "./".
-	left, _ = git.names(r.ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	left, _ = git.Names(r.ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	for _, name := range listed {
-		if inner := filepath.Join(folder, name); inner == folder || !isFolder(inner) || resolve(inner) != inner {
+		if inner := filepath.Join(folder, name); inner == folder || !isFolder(inner) || repo.Resolve(inner) != inner {
 			names = append(names, name)
 			continue
 		}

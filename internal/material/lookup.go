@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // The bounds of one look-up.
@@ -19,7 +21,7 @@ const (
 
 // LookUp returns the file at a path, or else the lines around a name. It sees only the
 // material, and tracked files that hold no secrets. It is not safe for concurrent use.
-func (m *Material) LookUp(ctx context.Context, need string) (found []Document) {
+func (m *Material) LookUp(ctx context.Context, need string) (found []text.Document) {
 	name, first, last := need, 0, 0
 	if match := lineRange().FindStringSubmatch(need); match != nil {
 		name = match[1]
@@ -30,17 +32,17 @@ func (m *Material) LookUp(ctx context.Context, need string) (found []Document) {
 	}
 	if d, ok := m.file(ctx, path.Clean(filepath.ToSlash(name))); ok {
 		if last > 0 && !d.Diff && d.First == 0 {
-			d.First, d.Text = max(first, 1), lines(d.Text, first, last)
+			d.First, d.Text = max(first, 1), text.Lines(d.Text, first, last)
 		}
-		found = []Document{d}
+		found = []text.Document{d}
 	} else {
 		found = m.search(ctx, strings.TrimSuffix(need, "()"))
 	}
 
 	room := maxLookUpBytes
-	found = slices.DeleteFunc(found, func(d Document) bool { return d.Text == "" })
+	found = slices.DeleteFunc(found, func(d text.Document) bool { return d.Text == "" })
 	for i, d := range found {
-		if found[i] = d.pieces(room)[0]; len(found[i].Text) > room {
+		if found[i] = piecesOf(d, room)[0]; len(found[i].Text) > room {
 			found = found[:i]
 			break
 		}
@@ -51,7 +53,7 @@ func (m *Material) LookUp(ctx context.Context, need string) (found []Document) {
 	return found
 }
 
-func (m *Material) file(ctx context.Context, name string) (Document, bool) {
+func (m *Material) file(ctx context.Context, name string) (text.Document, bool) {
 	tracked := m.tree.list(ctx)
 	if !slices.Contains(tracked, name) {
 		if i := slices.IndexFunc(tracked, func(file string) bool { return strings.HasSuffix(file, "/"+name) && path.Ext(name) != "" }); i >= 0 {
@@ -59,17 +61,17 @@ func (m *Material) file(ctx context.Context, name string) (Document, bool) {
 		}
 	}
 	if slices.Contains(tracked, name) && !isSecret(name) {
-		if text, err := m.tree.read(ctx, name); err == nil {
-			return Document{Path: name, Text: text}, true
+		if s, err := m.tree.read(ctx, name); err == nil {
+			return text.Document{Path: name, Text: s}, true
 		}
 	}
-	if i := slices.IndexFunc(m.Documents, func(d Document) bool { return d.Path == name }); i >= 0 {
+	if i := slices.IndexFunc(m.Documents, func(d text.Document) bool { return d.Path == name }); i >= 0 {
 		return m.Documents[i], true
 	}
-	return Document{}, false
+	return text.Document{}, false
 }
 
-func (m *Material) search(ctx context.Context, name string) (found []Document) {
+func (m *Material) search(ctx context.Context, name string) (found []text.Document) {
 	if name == "" {
 		return nil
 	}
@@ -78,13 +80,13 @@ func (m *Material) search(ctx context.Context, name string) (found []Document) {
 		if len(searched) == maxLookUpFiles || refuseName(file) != nil {
 			continue
 		}
-		if text, err := m.tree.read(ctx, file); err == nil {
-			searched[file], found = true, append(found, Document{Path: file, Text: text}.around(name)...)
+		if s, err := m.tree.read(ctx, file); err == nil {
+			searched[file], found = true, append(found, around(text.Document{Path: file, Text: s}, name)...)
 		}
 	}
 	for _, d := range m.Documents {
 		if !searched[d.Path] && strings.Contains(d.Text, name) {
-			found = append(found, d.around(name)...)
+			found = append(found, around(d, name)...)
 		}
 	}
 	return found
@@ -94,16 +96,16 @@ func (m *Material) search(ctx context.Context, name string) (found []Document) {
 const maxExcerpts = 3
 
 // around returns the stretches of a document that hold a name.
-func (d Document) around(name string) (excerpts []Document) {
+func around(d text.Document, name string) (excerpts []text.Document) {
 	if d.Diff {
-		return []Document{d}
+		return []text.Document{d}
 	}
 	number, shown := 0, 0
 	for line := range strings.Lines(d.Text) {
 		if number++; number > shown && len(excerpts) < maxExcerpts && strings.Contains(line, name) {
 			first := max(number-linesBefore, shown+1)
 			shown = number + linesAfter
-			excerpts = append(excerpts, Document{Path: d.Path, Text: strings.Clone(lines(d.Text, first, shown)), First: max(d.First, 1) + first - 1})
+			excerpts = append(excerpts, text.Document{Path: d.Path, Text: strings.Clone(text.Lines(d.Text, first, shown)), First: max(d.First, 1) + first - 1})
 		}
 	}
 	return excerpts

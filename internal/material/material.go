@@ -4,7 +4,6 @@ package material
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/repo"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // maxFiles bounds what one short argument can stand for.
@@ -31,33 +32,6 @@ type Request struct {
 	TooMuch error
 }
 
-// A Document is a file, some of its lines, or its part of a diff.
-type Document struct {
-	Path, Text string
-	// First is the number of the first line, if Text is not the whole file.
-	First int
-	Diff  bool
-}
-
-// Tag names the kind of document.
-func (d Document) Tag() string {
-	switch {
-	case d.Diff:
-		return "diff"
-	case d.Path == "":
-		return "draft"
-	}
-	return "file"
-}
-
-// Lines says which lines the document holds, unless that is all of them.
-func (d Document) Lines() string {
-	if d.First == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d-%d", d.First, d.First+strings.Count(strings.TrimSuffix(d.Text, "\n"), "\n"))
-}
-
 // A Skip is a path that was left out. Its JSON is public.
 type Skip struct {
 	Path   string `json:"path"`
@@ -70,16 +44,16 @@ type Skip struct {
 type Material struct {
 	// Root is empty if there is none.
 	Root      string
-	Documents []Document
-	Rules     Document
+	Documents []text.Document
+	Rules     text.Document
 	Skipped   []Skip
 	Warnings  []string
 	// Parts are the documents as [Material.Cut] has shared them out.
-	Parts [][]Document
+	Parts [][]text.Document
 
 	// tree is where look-ups go, and looked is what they have found.
 	tree   *tree
-	looked []Document
+	looked []text.Document
 }
 
 // Read gathers what a request names. Its error is a [*model.Failure].
@@ -117,7 +91,7 @@ type reader struct {
 	seen   map[string]bool
 }
 
-func (r *reader) add(d Document, warning string) error {
+func (r *reader) add(d text.Document, warning string) error {
 	if warning != "" && len(r.Warnings) < maxWarnings {
 		r.Warnings = append(r.Warnings, warning)
 	}
@@ -140,15 +114,15 @@ const maxRulesBytes = 16_000
 
 func (r *reader) readRules() {
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		path := resolve(filepath.Join(r.Root, name))
-		if !holds(r.Root, path) || isSecret(r.name(path)) || !strings.HasSuffix(path, ".md") { // One is often a link to the other.
+		path := repo.Resolve(filepath.Join(r.Root, name))
+		if !repo.Holds(r.Root, path) || isSecret(r.name(path)) || !strings.HasSuffix(path, ".md") { // One is often a link to the other.
 			continue
 		}
-		text, _, err := readText(r.Root, path, name)
-		if err == nil && len(text) > maxRulesBytes {
+		s, _, err := readText(r.Root, path, name)
+		if err == nil && len(s) > maxRulesBytes {
 			r.skip(name, refusal{reason: "the project's rules are over 16 KB"})
 		} else if err == nil {
-			r.Rules = Document{Path: name, Text: text}
+			r.Rules = text.Document{Path: name, Text: s}
 			return
 		}
 	}
@@ -172,7 +146,7 @@ const (
 // Weight returns about how much memory the material comes to.
 func (m *Material) Weight() int {
 	weight := textCopies * m.Size()
-	for _, d := range slices.Concat(m.looked, []Document{m.Rules}) {
+	for _, d := range slices.Concat(m.looked, []text.Document{m.Rules}) {
 		weight += len(d.Text)
 	}
 	for _, s := range m.Skipped {
@@ -184,12 +158,12 @@ func (m *Material) Weight() int {
 	return weight
 }
 
-func (m *Material) sent() []Document {
+func (m *Material) sent() []text.Document {
 	documents := m.Documents
 	if m.Parts != nil {
 		documents = slices.Concat(m.Parts...)
 	}
-	return slices.Concat(documents, []Document{m.Rules}, m.looked)
+	return slices.Concat(documents, []text.Document{m.Rules}, m.looked)
 }
 
 // Paths returns those of all that a model may have been shown.
@@ -209,7 +183,7 @@ type Fingerprint map[string]string
 // Fingerprint returns a digest of what each path has given so far.
 func (m *Material) Fingerprint() Fingerprint {
 	f := Fingerprint{}
-	for _, d := range slices.Concat(m.Documents, []Document{m.Rules}) {
+	for _, d := range slices.Concat(m.Documents, []text.Document{m.Rules}) {
 		f.add(d.Path, d.Text)
 	}
 	for _, d := range m.looked {

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/material"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/testenv"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 func anywhere(int) bool { return true }
@@ -41,12 +43,12 @@ func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 				t.Fatal(err)
 			}
 			m.Cut("", size, 1000)
-			var pieces []material.Document
+			var pieces []text.Document
 			for _, part := range m.Parts {
 				pieces = append(pieces, part...)
 				testenv.Equal(t, "the part fits", (&material.Material{Documents: part}).Size() <= size, true)
 			}
-			finder := material.NewFinder(pieces)
+			finder := quote.NewFinder(pieces)
 			for line, number := range want {
 				if request.Diff != "" || strings.Contains(after.String(), line) {
 					at, _ := finder.Find(line, "", anywhere)
@@ -58,7 +60,7 @@ func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 }
 
 func TestOfSeveralPlacesTheLikeliestIsTaken(t *testing.T) {
-	finder := material.NewFinder([]material.Document{
+	finder := quote.NewFinder([]text.Document{
 		{Path: "a.go", Text: "x := 1\nreturn nil\n"},
 		{Path: "lib/b.go", Diff: true, Text: "+++ b/lib/b.go\n@@ -7,2 +7,4 @@\n return nil\n+if  x {\r\n+\treturn nil\n }\n@@ -40 +42 @@\n+end\n"},
 	})
@@ -79,14 +81,14 @@ func TestOfSeveralPlacesTheLikeliestIsTaken(t *testing.T) {
 func FuzzDiffs(f *testing.F) {
 	f.Add("diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+yy\n\\ No newline\n", "yy", 300)
 	f.Add("--- \"a/\\303\"\n+++ /dev/null\n@@@ -1 -1 +1 @@@\n\nBinary files a and b differ\n", "a", 1)
-	f.Fuzz(func(t *testing.T, diff, quote string, size int) {
+	f.Fuzz(func(t *testing.T, diff, quoted string, size int) {
 		m, err := material.Workspace{}.Read(t.Context(), material.Request{Diff: diff, Limit: 1 << 30})
 		if err != nil {
 			return
 		}
 		m.Cut("", 1+int(uint(size)%1000), 10)
 		for _, part := range m.Parts {
-			if at, found := material.NewFinder(part).Find(quote, "", anywhere); found && at.Quote == "" {
+			if at, found := quote.NewFinder(part).Find(quoted, "", anywhere); found && at.Quote == "" {
 				t.Fatal("an empty quote was placed")
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/diff"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -96,4 +97,21 @@ func hasKeyData(diff []byte) bool {
 		}
 	}
 	return false
+}
+
+// refusePatch returns why a file's patch is left out, or nil.
+func refusePatch(p diff.Patch) error {
+	switch {
+	case isSecret(p.Old):
+		return secretFile
+	case p.Unmerged:
+		return unmerged
+	case refuseName(p.Path) != nil:
+		return refuseName(p.Path)
+	case p.Binary:
+		return binaryFile
+	case p.TooLarge:
+		return oversized
+	}
+	return nil
 }

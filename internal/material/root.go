@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/repo"
 )
 
 // A Workspace says where the root may be. The zero value has none.
@@ -31,10 +32,10 @@ func (w Workspace) Settled() bool {
 
 func (w Workspace) root(ctx context.Context) string {
 	if w.Root != "" {
-		return resolve(w.Root)
+		return repo.Resolve(w.Root)
 	}
 	if i := slices.IndexFunc(w.Offered, w.fit); i >= 0 {
-		return resolve(w.Offered[i])
+		return repo.Resolve(w.Offered[i])
 	}
 	if !w.fit(w.WorkingDir) || !w.Personal && holdsPlugin(w.WorkingDir) {
 		return ""
@@ -42,7 +43,7 @@ func (w Workspace) root(ctx context.Context) string {
 	if top, err := w.Git(w.WorkingDir).Top(ctx); err == nil && w.fit(top) {
 		return top
 	}
-	return resolve(w.WorkingDir)
+	return repo.Resolve(w.WorkingDir)
 }
 
 // fit reports whether a folder could be a project's. Hosts often start a server in one that is not.
@@ -50,13 +51,13 @@ func (w Workspace) fit(folder string) bool {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return false
 	}
-	folder = resolve(folder)
+	folder = repo.Resolve(folder)
 	home, _ := os.UserHomeDir()
-	if home = cmp.Or(w.Environ.Get("HOME", "USERPROFILE"), home); folder == filepath.Dir(folder) || home != "" && holds(folder, resolve(home)) {
+	if home = cmp.Or(w.Environ.Get("HOME", "USERPROFILE"), home); folder == filepath.Dir(folder) || home != "" && repo.Holds(folder, repo.Resolve(home)) {
 		return false
 	}
 	plugin := w.Environ.Get("CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT")
-	return plugin == "" || !holds(resolve(plugin), folder)
+	return plugin == "" || !repo.Holds(repo.Resolve(plugin), folder)
 }
 
 // holdsPlugin reports whether a folder is an installed plugin, and not the repository of one.
@@ -64,8 +65,8 @@ func holdsPlugin(folder string) bool {
 	return exists(filepath.Join(folder, ".claude-plugin", "plugin.json")) && !exists(filepath.Join(folder, ".git"))
 }
 
-var errNoRoot = invalid("there is no project folder to read from",
-	"start mirror-mcp with --root FOLDER, or pass the text itself; without that flag, the root is never /, the home folder or a plugin's, and over HTTP there is none")
+// Git returns git in a folder.
+func (w Workspace) Git(folder string) repo.Git { return repo.NewGit(folder, w.Environ, w.Personal) }
 
 // enter finds the root, and the folder in it that the request is about.
 func (r *reader) enter() error {
@@ -83,13 +84,13 @@ func (r *reader) enter() error {
 
 func (r *reader) enterDirectory() error {
 	if r.Root == "" && !r.workspace.Personal {
-		return errNoRoot
+		return repo.ErrNoFolder
 	}
-	r.folder = resolve(r.absolute(r.Directory))
-	if !holds(r.Root, r.folder) {
+	r.folder = repo.Resolve(r.absolute(r.Directory))
+	if !repo.Holds(r.Root, r.folder) {
 		root, inWorktree := r.worktreeAt(r.folder)
 		switch {
-		case inWorktree && holds(root, r.folder):
+		case inWorktree && repo.Holds(root, r.folder):
 			r.Root = root
 		case inWorktree:
 			r.Root, r.folder = root, root
@@ -116,8 +117,8 @@ func (r *reader) worktreeAt(folder string) (string, bool) {
 	list, _ := git.Output(r.ctx, "worktree", "list", "--porcelain")
 	for line := range strings.Lines(list) {
 		path, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
-		root := filepath.Join(resolve(path), prefix)
-		if ok && resolve(path) != top && root == resolve(root) && (folder == resolve(path) || holds(root, folder)) && r.workspace.fit(root) {
+		root := filepath.Join(repo.Resolve(path), prefix)
+		if ok && repo.Resolve(path) != top && root == repo.Resolve(root) && (folder == repo.Resolve(path) || repo.Holds(root, folder)) && r.workspace.fit(root) {
 			return root, true
 		}
 	}
@@ -131,7 +132,7 @@ func (r *reader) absolute(name string) string {
 	}
 	w := r.workspace
 	own := filepath.Join(w.WorkingDir, name)
-	if w.Personal && r.folder == r.Root && (r.Root == "" || holds(r.Root, resolve(w.WorkingDir)) || exists(own)) {
+	if w.Personal && r.folder == r.Root && (r.Root == "" || repo.Holds(r.Root, repo.Resolve(w.WorkingDir)) || exists(own)) {
 		return own
 	}
 	return filepath.Join(r.folder, name)
@@ -139,27 +140,10 @@ func (r *reader) absolute(name string) string {
 
 // name returns a path as results give it: from the root, with slashes.
 func (r *reader) name(path string) string {
-	if holds(r.Root, path) {
+	if repo.Holds(r.Root, path) {
 		path, _ = filepath.Rel(r.Root, path)
 	}
 	return filepath.ToSlash(path)
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func holds(folder, path string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return folder != "" && err == nil && filepath.IsLocal(rel)
 }
 
 func exists(path string) bool {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -15,7 +16,7 @@ type tree struct {
 	root string
 	// prefix is the folder's own name, if it is a submodule.
 	prefix string
-	git    Git
+	git    repo.Git
 	// revision is a commit, [index], or empty for the work tree.
 	revision string
 	names    []string
@@ -58,7 +59,7 @@ func (t *tree) entries(ctx context.Context, args ...string) []string {
 	if _, err := t.git.Top(ctx); err != nil {
 		return nil
 	}
-	entries, _ := t.git.names(ctx, args...)
+	entries, _ := t.git.Names(ctx, args...)
 	return entries
 }
 
@@ -71,7 +72,7 @@ func (t *tree) read(ctx context.Context, name string) (string, error) {
 		return text, cmp.Or(err, refuseText(text))
 	}
 	file := filepath.Join(t.root, name)
-	if resolve(file) != file {
+	if repo.Resolve(file) != file {
 		return "", link
 	}
 	text, _, err := readText(t.root, file, name)

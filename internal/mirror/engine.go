@@ -13,6 +13,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/text"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
 
@@ -112,7 +113,7 @@ func (e *Engine) advance(ctx context.Context, call Call) (Outcome, error) {
 		Answer:       present(call.Answer),
 		Documents:    call.Documents,
 		Work:         *work,
-		LookUp:       func(need string) []material.Document { return lookUp(reading, work, need) },
+		LookUp:       func(need string) []text.Document { return lookUp(reading, work, need) },
 		Instructions: present(call.UserPrompt),
 		Thread:       state.Thread,
 		Depth:        call.depth(),

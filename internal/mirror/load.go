@@ -8,6 +8,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/budget"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 const (
@@ -44,7 +45,7 @@ func (e *Engine) readWithinBudget(ctx context.Context, call Call) (work *materia
 	}
 }
 
-func lookUp(ctx context.Context, work *material.Material, need string) (found []material.Document) {
+func lookUp(ctx context.Context, work *material.Material, need string) (found []text.Document) {
 	_ = budget.From(ctx).InTurn(ctx, func() { found = work.LookUp(ctx, need) }) // Once ctx has ended, no model is asked.
 	return found
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // MaxTextBytes bounds the text of one request.
@@ -32,7 +32,7 @@ type Request struct {
 	Tuning     `kong:"-"`
 
 	// Documents are more context, which the command line has read.
-	Documents []material.Document `kong:"-"`
+	Documents []text.Document `kong:"-"`
 	// Warnings are about how the arguments were given.
 	Warnings []string `json:"-" kong:"-"`
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/finding"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -26,14 +26,14 @@ var audit = Strategy{
 type hearing struct {
 	*run
 	Conclusion
-	evidence *material.Finder
+	evidence *quote.Finder
 	sections []section
 	// heard are the replies that could be read.
 	heard []model.Reply
 }
 
 func runAudit(r *run) Conclusion {
-	h := &hearing{run: r, evidence: material.NewFinder(slices.Concat([]material.Document{{Text: r.Context}}, r.Documents, r.Work.Documents))}
+	h := &hearing{run: r, evidence: quote.NewFinder(slices.Concat([]text.Document{{Text: r.Context}}, r.Documents, r.Work.Documents))}
 	if slices.ContainsFunc(r.evidence(), func(text string) bool { return quotes(text, r.Answer) }) {
 		h.warn("the evidence holds the draft, so a claim may be backed only by itself; pass the draft only as answer")
 	}

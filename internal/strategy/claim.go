@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/material"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -35,7 +35,7 @@ type Claim struct {
 // A vote is one auditor's status for a claim.
 type vote struct {
 	model, status string
-	at            material.Place
+	at            quote.Place
 	// missing is what would settle the claim.
 	missing string
 }

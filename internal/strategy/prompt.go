@@ -8,7 +8,6 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -112,7 +111,7 @@ func (p *page) Tag(name, text string, attributes ...string) string {
 }
 
 // Document shows a file or its diff, under its name.
-func (p *page) Document(d material.Document) string {
+func (p *page) Document(d text.Document) string {
 	return p.Tag(d.Tag(), d.Text, "path", d.Path, "lines", d.Lines())
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/finding"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -59,7 +58,7 @@ func (q *inquiry) check() {
 }
 
 func (q *inquiry) lookUp(needs []string) with {
-	var found []material.Document
+	var found []text.Document
 	var missed []string
 	for _, need := range needs {
 		documents := q.LookUp(need)

@@ -10,6 +10,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -75,7 +76,7 @@ func (q *inquiry) place() (placed []finding.Finding) {
 	for i, part := range q.Work.Parts {
 		partOf = append(partOf, slices.Repeat([]int{i}, len(part))...)
 	}
-	finder := material.NewFinder(slices.Concat(q.Work.Parts...))
+	finder := quote.NewFinder(slices.Concat(q.Work.Parts...))
 	q.readable = make([][]model.Reply, len(q.Work.Parts))
 	var unplaced []string
 	unread := 0
@@ -111,16 +112,16 @@ func (q *inquiry) place() (placed []finding.Finding) {
 }
 
 // find looks a quote up as it is, and then without the code marks that a model may have put around it.
-func find(finder *material.Finder, quote, file string, seen func(int) bool) (material.Place, bool) {
-	if at, found := finder.Find(quote, file, seen); found {
+func find(finder *quote.Finder, quoted, file string, seen func(int) bool) (quote.Place, bool) {
+	if at, found := finder.Find(quoted, file, seen); found {
 		return at, true
 	}
-	bare, wrapped := text.Unfence(quote)
+	bare, wrapped := text.Unfence(quoted)
 	if !wrapped {
-		bare, wrapped = answer.Unquote(strings.TrimSpace(quote))
+		bare, wrapped = answer.Unquote(strings.TrimSpace(quoted))
 	}
 	if !wrapped {
-		return material.Place{}, false
+		return quote.Place{}, false
 	}
 	return finder.Find(bare, file, seen)
 }

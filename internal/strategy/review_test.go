@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/finding"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 const clean = `{"findings": []}`
@@ -52,7 +52,7 @@ func TestWhatReviewConcludes(t *testing.T) {
 		"in backticks":       {[]string{raises("high", "`b = 2`"), clean, clean, yes}, "flawed", "2 high confirmed 1/3;", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in := strategy.Input{Question: "Q", Answer: "a = 1\nb = 2\n", LookUp: func(string) []material.Document { return nil }}
+			in := strategy.Input{Question: "Q", Answer: "a = 1\nb = 2\n", LookUp: func(string) []text.Document { return nil }}
 			got, _ := play(t, "review", in, c.replies...)
 			findings := ""
 			for _, f := range got.Findings {

@@ -13,6 +13,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Default is the strategy of a call that names none.
@@ -40,10 +41,10 @@ type Strategy struct {
 type Input struct {
 	Question, Context, Answer string
 	// Documents are more context, each under its name.
-	Documents []material.Document
+	Documents []text.Document
 	// Work is what files and diff came to. LookUp finds more of the project, by a path or a name.
 	Work   material.Material
-	LookUp func(need string) []material.Document
+	LookUp func(need string) []text.Document
 	// Instructions, if set, replace those of the calls that write the reflection.
 	Instructions string
 	// Thread is an excerpt of the earlier turns.

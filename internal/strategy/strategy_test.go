@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/finding"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 var fragments = []string{
@@ -141,7 +141,7 @@ func FuzzStrategies(f *testing.F) {
 		}
 		in := strategy.Input{Question: "Q", Context: "C", Answer: answer, Depth: 1 + int(pick)/len(all)%4}
 		in.Work.Cut(answer, 100, 4)
-		in.LookUp = func(string) []material.Document { return nil }
+		in.LookUp = func(string) []text.Document { return nil }
 		c := chosen.Run(in, func(step strategy.Step) (replies []model.Reply, _ bool) {
 			for i := range step.Prompts {
 				replies = append(replies, model.Reply{Text: []string{first, later}[(rounds+i)%2]})

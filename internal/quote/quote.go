@@ -1,4 +1,5 @@
-package material
+// Package quote finds where a quotation stands in a text or a diff.
+package quote
 
 import (
 	"bytes"
@@ -7,6 +8,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toby/mirror-mcp/internal/diff"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Place is where a quotation stands.
@@ -22,12 +26,12 @@ type Place struct {
 
 // A Finder looks quotations up in documents, ignoring spacing. It is not safe for concurrent use.
 type Finder struct {
-	documents []Document
+	documents []text.Document
 	views     [][]view
 }
 
 // NewFinder returns a finder, which does no work until it is asked.
-func NewFinder(documents []Document) *Finder {
+func NewFinder(documents []text.Document) *Finder {
 	return &Finder{documents, make([][]view, len(documents))}
 }
 
@@ -81,7 +85,7 @@ type viewLine struct {
 	changed    bool
 }
 
-func viewsOf(d Document) []view {
+func viewsOf(d text.Document) []view {
 	if d.Diff {
 		return []view{newView(diffLines(d.Text, `-\`)), newView(diffLines(d.Text, `+\`)), newView(diffLines(d.Text, ""))}
 	}
@@ -98,18 +102,18 @@ func viewsOf(d Document) []view {
 
 // diffLines returns a patch's rows, without those of some signs. If none is left out, the signs are to be matched.
 func diffLines(patch, without string) iter.Seq[viewLine] {
-	head, hunks := hunksOf(patch)
+	head, hunks := diff.Hunks(patch)
 	return func(yield func(viewLine) bool) {
 		for h := range hunks {
-			for r := range h.rows() {
-				line := viewLine{text: r.text, number: cmp.Or(r.new, r.old), changed: r.changed()} // A deleted file has no new lines.
-				if r.changed() || r.sign() == ' ' {
-					line.text = r.text[1:]
+			for r := range h.Rows() {
+				line := viewLine{text: r.Text, number: cmp.Or(r.New, r.Old), changed: r.Changed()} // A deleted file has no new lines.
+				if r.Changed() || r.Sign() == ' ' {
+					line.text = r.Text[1:]
 				}
-				if r.changed() && without == "" {
-					line.sign = r.text[:1]
+				if r.Changed() && without == "" {
+					line.sign = r.Text[:1]
 				}
-				if strings.IndexByte(without, r.sign()) < 0 && !yield(line) {
+				if strings.IndexByte(without, r.Sign()) < 0 && !yield(line) {
 					return
 				}
 			}

@@ -1,4 +1,5 @@
-package material
+// Package diff reads unified diffs, as git and diff write them and as people paste them.
+package diff
 
 import (
 	"bufio"
@@ -8,26 +9,27 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// A patch is one file's part of a unified diff.
-type patch struct {
-	path string
-	// text is not kept if there is a refusal.
-	text    []byte
-	refusal error
+const maxPatchBytes = 32 << 20
 
-	// old is the path before the change. git is set for a patch that git wrote, and so framed.
-	old         string
+// A Patch is one file's part of a unified diff.
+type Patch struct {
+	// Old is the path before the change, if the patch gives one.
+	Path, Old string
+	// Text is not kept if it is Binary or TooLarge.
+	Text                       []byte
+	Binary, Unmerged, TooLarge bool
+
+	// git is set for a patch that git wrote, and so framed.
 	git, inBody bool
 }
 
-// splitDiff calls use with each file's patch. What comes before the first, such as a commit's message, goes with it.
-func splitDiff(diff io.Reader, use func(patch) error) error {
+// Split calls use with each file's patch. What comes before the first, such as a commit's message, goes with it.
+func Split(diff io.Reader, use func(Patch) error) error {
 	lines := bufio.NewReaderSize(diff, 64<<10)
-	var p patch
+	var p Patch
 	whole := true // The last read ended a line.
 	for {
 		line, err := lines.ReadSlice('\n')
@@ -37,23 +39,23 @@ func splitDiff(diff io.Reader, use func(patch) error) error {
 		}
 		if startsLine && (len(line) > 0 && p.mayEndAt(line) || !p.inBody) {
 			line = bytes.Clone(line) // Peeking may move it.
-			if next, _ := lines.Peek(4); p.path != "" && p.endsAt(string(line), string(next)) {
+			if next, _ := lines.Peek(4); p.Path != "" && p.endsAt(string(line), string(next)) {
 				if err := use(p); err != nil {
 					return err
 				}
-				p = patch{}
+				p = Patch{}
 			}
 			if !p.inBody {
 				p.readHeader(strings.TrimRight(string(line), "\r\n"))
 			}
 		}
-		if len(p.text) > model.MaxMessageBytes {
-			p.refusal, p.text = oversized, nil
+		if len(p.Text) > maxPatchBytes {
+			p.TooLarge, p.Text = true, nil
 		}
-		if p.refusal == nil {
-			p.text = append(p.text, line...)
+		if !p.TooLarge && !p.Binary {
+			p.Text = append(p.Text, line...)
 		}
-		if err != nil && p.path != "" {
+		if err != nil && p.Path != "" {
 			return use(p)
 		}
 		if err != nil {
@@ -62,12 +64,12 @@ func splitDiff(diff io.Reader, use func(patch) error) error {
 	}
 }
 
-func (p *patch) mayEndAt(line []byte) bool {
+func (p *Patch) mayEndAt(line []byte) bool {
 	return line[0] == 'd' || line[0] == '*' || line[0] == 'B' || !p.git && line[0] == '-'
 }
 
 // endsAt reports whether a line starts another patch.
-func (p *patch) endsAt(line, next string) bool {
+func (p *Patch) endsAt(line, next string) bool {
 	return strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, unmergedPath) ||
 		p.inBody && (strings.HasPrefix(line, "Binary files ") || strings.HasPrefix(line, "--- ") && next == "+++ ")
 }
@@ -78,7 +80,7 @@ var (
 	binaryPaths = text.Pattern(`^Binary files .* and (.*) differ$`)
 )
 
-func (p *patch) readHeader(line string) {
+func (p *Patch) readHeader(line string) {
 	field, value := "", ""
 	for _, prefix := range []string{"diff --git ", "diff --cc ", "--- ", "+++ ", "rename from ", "rename to ", "copy from ", "copy to ", unmergedPath} {
 		if rest, ok := strings.CutPrefix(line, prefix); ok {
@@ -87,28 +89,22 @@ func (p *patch) readHeader(line string) {
 	}
 	switch name := pathIn(value); {
 	case field == "diff --git ":
-		p.git, p.path = true, samePath(value)
+		p.git, p.Path = true, samePath(value)
 	case field == "diff --cc ", field == "rename to ", field == "copy to ":
-		p.git, p.path = true, name
+		p.git, p.Path = true, name
 	case field == "rename from ", field == "copy from ":
-		p.old = name
+		p.Old = name
 	case field == unmergedPath:
-		p.path, p.refusal = name, unmerged
+		p.Path, p.Unmerged = name, true
 	case field == "--- " && !p.git:
-		p.old = strings.TrimPrefix(name, "a/")
+		p.Old = strings.TrimPrefix(name, "a/")
 	case field == "+++ " && !p.git:
-		p.path = cmp.Or(strings.TrimPrefix(name, "b/"), p.old)
-	case p.path != "" && strings.HasPrefix(line, "@@"):
+		p.Path = cmp.Or(strings.TrimPrefix(name, "b/"), p.Old)
+	case p.Path != "" && strings.HasPrefix(line, "@@"):
 		p.inBody = true
 	case binaryPaths().MatchString(line), line == "GIT binary patch":
-		p.path, p.inBody = cmp.Or(p.path, binaryPaths().ReplaceAllString(line, "$1")), true
-		p.refusal = cmp.Or(p.refusal, error(binaryFile))
-	}
-	if p.path != "" && p.refusal == nil {
-		p.refusal = refuseName(p.path)
-	}
-	if isSecret(p.old) {
-		p.refusal = secretFile
+		p.Path, p.inBody = cmp.Or(p.Path, binaryPaths().ReplaceAllString(line, "$1")), true
+		p.Binary = true
 	}
 }
 
