@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
@@ -24,9 +28,9 @@ type settings struct {
 	Command string `setting:"" placeholder:"PROGRAM" help:"The command source's program and arguments: prompt on stdin, reply on stdout."`
 	mirror.Tuning
 	Stop            []string      `setting:"" placeholder:"TEXT" help:"Stop sequences, separated by commas."`
-	ReasoningTokens int           `setting:"" default:"4096" help:"Tokens to add when a model spends its budget on thinking; 0 adds none."`
-	Timeout         time.Duration `setting:"" default:"2m" help:"Time limit of each model call."`
-	Deadline        time.Duration `setting:"" default:"4m30s" help:"Time limit of a whole reflection."`
+	ReasoningTokens int           `setting:"" default:"25000" help:"Tokens to add to a call's budget for a model's thinking; 0 adds none."`
+	Timeout         time.Duration `setting:"" placeholder:"2m/10m" help:"Time limit of each model call. By default 2m for a host, and 10m for an API or a program."`
+	Deadline        time.Duration `setting:"" placeholder:"DURATION" help:"Time limit of a whole reflection. By default 4m30s in the server, and none on the command line."`
 	Concurrency     int           `setting:"" default:"8" help:"Model calls at once to an API or a program."`
 	Root            string        `setting:"" placeholder:"DIR" help:"The folder that files and diffs are read from. By default, the project's."`
 	PartSize        byteSize      `setting:"" default:"200KB" help:"The most of files and diffs in one prompt."`
@@ -34,14 +38,25 @@ type settings struct {
 	LogLevel        slog.Level    `setting:"" default:"info" help:"What to log on stderr: debug, info, warn or error."`
 }
 
-// engine checks the settings and wires them together.
+// serverDeadline is inside the five minutes that Codex waits for a tool.
+const serverDeadline = 4*time.Minute + 30*time.Second
+
+// Validate is called by kong, which alone can tell a duration of zero from one that was not given.
+func (s *settings) Validate(parsed *kong.Context) error {
+	for _, flag := range parsed.Flags() {
+		if limit, ok := flag.Target.Interface().(time.Duration); ok && flag.Tag.Has("setting") && flag.Set && limit <= 0 {
+			return fmt.Errorf("--%s takes a duration above zero, such as 90s", flag.Name)
+		}
+	}
+	return nil
+}
+
+// engine checks the settings and wires them together, as the server needs them.
 func (s *settings) engine(p *Process) (*mirror.Engine, error) {
 	if err := s.Check(); err != nil {
 		return nil, usage("check --max-tokens and --temperature: %s", failure.Of(err).Details)
 	}
 	switch {
-	case s.Timeout <= 0, s.Deadline <= 0:
-		return nil, usage("--timeout and --deadline take a duration above zero, such as 90s")
 	case s.Concurrency < 1:
 		return nil, usage("--concurrency takes a whole number from 1")
 	case s.ReasoningTokens < 0:
@@ -69,7 +84,7 @@ func (s *settings) engine(p *Process) (*mirror.Engine, error) {
 		Sources:  sources,
 		Defaults: s.Tuning,
 		Stop:     s.Stop,
-		Deadline: s.Deadline,
+		Deadline: cmp.Or(s.Deadline, serverDeadline),
 		PartSize: int(s.PartSize),
 		Store:    store,
 		Log:      slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: s.LogLevel})),
@@ -82,6 +97,7 @@ func (s *settings) commandEngine(p *Process) (*mirror.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	engine.Deadline = s.Deadline // No host is waiting, so there is none unless it was given.
 	if !s.storeOutlivesProcess() {
 		engine.Store = nil
 	}

@@ -24,7 +24,7 @@ type Engine struct {
 	// Defaults and Stop are the operator's.
 	Defaults Tuning
 	Stop     []string
-	// Deadline bounds a whole reflection.
+	// Deadline bounds a whole reflection. Zero is none.
 	Deadline time.Duration
 	// PartSize bounds the files and diffs in one prompt, in bytes.
 	PartSize int
@@ -94,11 +94,15 @@ func (e *Engine) advance(ctx context.Context, call Call) (Outcome, error) {
 		return Outcome{}, err
 	}
 	late := failure.New("the deadline of "+e.Deadline.String()+" passed", "raise --deadline, or lower depth or max_tokens")
-	bounded, cancel := context.WithDeadlineCause(ctx, state.Started.Add(e.Deadline), late.Because(failure.ErrSilent))
-	defer cancel()
-	// A round trip that comes back late has its replies with it, so reading has a time of its own.
-	reading, cancel := context.WithTimeoutCause(ctx, e.Deadline, late)
-	defer cancel()
+	bounded, reading := ctx, ctx
+	if e.Deadline > 0 {
+		var cancel context.CancelFunc
+		bounded, cancel = context.WithDeadlineCause(ctx, state.Started.Add(e.Deadline), late.Because(failure.ErrSilent))
+		defer cancel()
+		// A round trip that comes back late has its replies with it, so reading has a time of its own.
+		reading, cancel = context.WithTimeoutCause(ctx, e.Deadline, late)
+		defer cancel()
+	}
 	work, err := e.readWithinBudget(reading, call)
 	if err = cmp.Or(context.Cause(reading), err); err == nil {
 		err = work.Changed(state.Material)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -15,6 +16,9 @@ import (
 	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/text"
 )
+
+// defaultSamplingTimeout is short, since some hosts never answer.
+const defaultSamplingTimeout = 2 * time.Minute
 
 // codeUserRejected is the error code that the specification suggests for a no.
 const codeUserRejected = -1
@@ -35,8 +39,9 @@ type calledHost struct {
 }
 
 func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {
-	silent := failure.New("no reply within "+h.timeout.String(), "approve the sampling request in the host, or raise --timeout")
-	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, silent.Because(failure.ErrSilent))
+	timeout := cmp.Or(h.timeout, defaultSamplingTimeout)
+	silent := failure.New("no reply within "+timeout.String(), "approve the sampling request in the host, or raise --timeout")
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, silent.Because(failure.ErrSilent))
 	defer cancel()
 	ctx, stop := endWith(ctx, h.listening)
 	defer stop()

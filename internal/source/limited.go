@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/text"
 )
+
+// defaultTimeout leaves a model the time to think.
+const defaultTimeout = 10 * time.Minute
 
 // limited holds a model to the rules that all share: --concurrency,
 // --timeout, and no secret in anything that it returns.
@@ -20,7 +24,7 @@ type limited struct {
 }
 
 func limit(m model.Model, opts Options) model.Model {
-	return &limited{m, make(chan struct{}, opts.Concurrency), opts.Timeout, opts.Environ}
+	return &limited{m, make(chan struct{}, opts.Concurrency), cmp.Or(opts.Timeout, defaultTimeout), opts.Environ}
 }
 
 func (l *limited) Complete(ctx context.Context, p model.Prompt) (model.Reply, error) {

@@ -32,7 +32,7 @@ type Options struct {
 	BaseURL string
 	// Command is the command line of the command source.
 	Command string
-	// Timeout bounds one call with its retries, but not its wait for a turn.
+	// Timeout bounds one call with its retries, but not its wait for a turn. Zero is the default.
 	Timeout time.Duration
 	// Concurrency bounds the calls at once to one API or program.
 	Concurrency int

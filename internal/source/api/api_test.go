@@ -120,7 +120,7 @@ func TestWhatAModelNeedsIsLearnedOnce(t *testing.T) {
 			got := host.Reflect(t.Context(), scripted.Object{"question": "Q"})
 			testenv.Equal(t, "result", [3]any{got.Reflection, got.Metadata.TokensUsed, len(e.Requests())}, [3]any{"Yes.", tokens, 3 + i})
 			testenv.Contains(t, got.Warnings(), "rejects temperature", "--reasoning-tokens")
-			testenv.Contains(t, e.Requests()[2+i].Text, ":4596")
+			testenv.Contains(t, e.Requests()[2+i].Text, ":25500")
 			testenv.Lacks(t, e.Requests()[2+i].Text, "temperature")
 		}
 	})

@@ -96,7 +96,7 @@ func TestABudgetOfOurChoosingShrinksToFit(t *testing.T) {
 
 func TestRejectionsThatNameACureAreTriedWithIt(t *testing.T) {
 	for rejection, cure := range map[string]string{
-		`{"error":{"message":"Could not finish the message because max_tokens or model output limit was reached."}}`: `"max_tokens":4596`,
+		`{"error":{"message":"Could not finish the message because max_tokens or model output limit was reached."}}`: `"max_tokens":25500`,
 		`{"error":{"message":"Provider returned error","metadata":{"raw":"Use 'max_completion_tokens' instead."}}}`:  `"max_completion_tokens":500`,
 	} {
 		e := testenv.Endpoint(t, scripted.Sends(400, rejection), scripted.Chats("Yes."))
@@ -123,7 +123,7 @@ func TestAModelThatOnlyTheResponsesAPIServes(t *testing.T) {
 	testenv.Serve(t, host, "--model=openai/m", "--base-url", e.URL, "--stop=END", "--system-prompt=Role.")
 	got := host.Reflect(t.Context(), scripted.Object{"question": "Q"})
 	testenv.Equal(t, "result", [3]any{got.Reflection, got.Metadata.Model, got.Metadata.TokensUsed}, [3]any{"Yes.", "m-pro", 542})
-	testenv.Contains(t, e.Requests()[2].Text, `"input":[{"role":"user","content":"<question-`, `"instructions":"Role."`, `"max_output_tokens":4596`, `"store":false`)
+	testenv.Contains(t, e.Requests()[2].Text, `"input":[{"role":"user","content":"<question-`, `"instructions":"Role."`, `"max_output_tokens":25500`, `"store":false`)
 	testenv.Lacks(t, e.Requests()[2].Text, "END")
 	testenv.Contains(t, host.Reflect(t.Context(), scripted.Object{"question": "Q"}).Failure(), "refused")
 	testenv.Equal(t, "paths", paths(e), "/v1/chat/completions /v1/responses /v1/responses /v1/responses")
