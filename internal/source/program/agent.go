@@ -101,7 +101,7 @@ func (a *agentModel) Complete(ctx context.Context, p model.Prompt) (model.Reply,
 	if err != nil {
 		return model.Reply{}, err
 	}
-	inv.dir, inv.scratch = filepath.Join(folder, workFolder), folder
+	inv.dir, inv.scratch = filepath.Join(folder, workFolder), []string{folder}
 	inv.env = append(inv.env, absolutePaths(a.environ)...)
 	if err := errors.Join(l.err, os.MkdirAll(inv.dir, 0o700)); err != nil {
 		return model.Reply{}, noScratch(err)

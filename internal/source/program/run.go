@@ -31,8 +31,8 @@ type invocation struct {
 	env   []string // Added to the user's.
 	dir   string
 	stdin model.Text
-	// scratch is a folder to remove if we are killed meanwhile.
-	scratch string
+	// scratch has the folders to remove if we are killed meanwhile.
+	scratch []string
 }
 
 // output is what a program left.
@@ -80,14 +80,12 @@ func run(ctx context.Context, inv invocation, environ proc.Environ) (out output,
 	}
 	defer pipe.Close()
 	cmd.Stdout = theirs
-	endTree, err := startTree(cmd, inv.scratch)
+	kill, err := proc.Start(ctx, cmd, inv.scratch...)
 	_ = theirs.Close()
 	if err != nil {
 		return out, failure.New("the program did not start", "check that it is installed and may be run: %v", err)
 	}
-	endTree = sync.OnceFunc(endTree)
-	defer endTree()
-	defer context.AfterFunc(ctx, endTree)()
+	defer kill()
 
 	stdout := &watched{limit: model.MaxMessageBytes, wrote: make(chan struct{}, 1)}
 	closed := make(chan error, 1)

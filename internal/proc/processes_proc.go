@@ -1,6 +1,6 @@
 //go:build unix && !darwin
 
-package program
+package proc
 
 import (
 	"bytes"

@@ -1,8 +1,9 @@
 //go:build unix
 
-package program
+package proc
 
 import (
+	"cmp"
 	"os/exec"
 	"slices"
 	"syscall"
@@ -10,19 +11,20 @@ import (
 
 // startTree starts cmd in a session of its own, and returns a function that ends all that it has
 // started. A process group would not do, since programs such as timeout make their own.
-func startTree(cmd *exec.Cmd, scratch string) (end func(), err error) {
-	keeper := hireKeeper()
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+func startTree(cmd *exec.Cmd, temporary []string) (end func(), err error) {
+	dog := acquireWatchdog()
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
+	cmd.SysProcAttr.Setsid = true
 	if err := cmd.Start(); err != nil {
-		keeper.release()
+		dog.release()
 		return nil, err
 	}
 	pid := cmd.Process.Pid
-	keeper.tell(charge{PID: pid, Scratch: scratch})
+	dog.send(childEvent{PID: pid, Temporary: temporary})
 	return func() {
 		killTree(pid)
-		keeper.tell(charge{PID: pid, Ended: true})
-		keeper.release()
+		dog.send(childEvent{PID: pid, Ended: true})
+		dog.release()
 	}, nil
 }
 

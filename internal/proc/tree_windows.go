@@ -1,4 +1,4 @@
-package program
+package proc
 
 import (
 	"os/exec"
@@ -9,7 +9,7 @@ import (
 
 // startTree starts cmd in a job object, and returns a function that ends all that it has started.
 // The job also ends when its handle closes, as it does if we are killed.
-func startTree(cmd *exec.Cmd, _ string) (end func(), err error) {
+func startTree(cmd *exec.Cmd, _ []string) (end func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
