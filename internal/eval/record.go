@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -100,75 +99,50 @@ func (r *Record) Close() error {
 
 var errNotRecorded = failure.New("no reply is recorded", "ask the model").Because(failure.ErrUnavailable)
 
-// before puts the record in front of each source. Unless live, what it lacks is not asked.
-func (r *Record) before(sources source.Sources, live bool) source.Sources {
-	sources.Through = func(e source.Entry, s model.Source) model.Source {
-		if e.Kind == source.Host || e.Kind == source.Self || e.Kind == source.Guided { // Here they have no model.
-			return s
-		}
-		return &recording{r, e, s, live}
-	}
-	return sources
-}
-
+// A recording is the record as the sources use it. Unless live, what it lacks is not asked.
 type recording struct {
 	*Record
-	entry  source.Entry
-	source model.Source
-	live   bool
+	live bool
 }
 
 // key is a digest of all that shapes a reply, with the call's place, which tells five samples apart.
-func (r *recording) key(p model.Prompt) string {
-	name := r.entry.Text
-	if r.entry.Kind == "command" {
+// Users' records are found by it, so it must not change.
+func (r *Record) key(c source.Call) string {
+	name := c.Entry.Text
+	if c.Entry.Kind == "command" {
 		name += " " + r.command
 	}
-	settings := fmt.Sprintf("%q %q %q %d %g %q\n", name, p.ID, p.System, p.Budget(), p.Temperature, p.Stop)
-	return append(model.Text{settings}, p.Text()...).Digest()
+	settings := fmt.Sprintf("%q %q %q %d %g %q\n", name, c.ID, c.System, c.Budget(), c.Temperature, c.Stop)
+	return append(model.Text{settings}, c.Text()...).Digest()
 }
 
-func (r *recording) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
-	round := model.Failed(len(prompts), errNotRecorded)
-	var missing []model.Prompt
-	var places []int
-	for i, p := range prompts {
-		if o, known := r.find(p); known {
-			round.Outcomes[i] = o
-		} else {
-			missing, places = append(missing, p), append(places, i)
-		}
+func (r recording) Find(c source.Call) (model.Outcome, bool) {
+	if !c.Entry.HasModel() {
+		return model.Outcome{}, false
 	}
-	if missing != nil && r.live {
-		for i, o := range r.source.Ask(ctx, missing).Outcomes {
-			round.Outcomes[places[i]] = o
-			r.keep(missing[i], o)
-		}
-	}
-	return round
-}
-
-func (r *recording) find(p model.Prompt) (model.Outcome, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entry, known := r.replies[r.key(p)]
-	if known {
-		r.served[r.entry.Text] = true
-	} else {
+	entry, found := r.replies[r.key(c)]
+	if !found {
 		r.missing++
+		return model.Outcome{Failure: errNotRecorded}, !r.live
 	}
-	return model.Outcome{Reply: entry.Reply, Source: entry.Source}, known
+	r.served[c.Entry.Text] = true
+	return model.Outcome{Reply: entry.Reply, Source: entry.Source}, true
 }
 
-func (r *recording) keep(p model.Prompt, o model.Outcome) {
+func (r recording) Keep(c source.Call, o model.Outcome) {
+	if !c.Entry.HasModel() {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !o.Replied() {
 		r.failed++
 		return
 	}
-	entry := recorded{r.key(p), o.Source, o.Reply}
-	r.replies[entry.Call], r.served[r.entry.Text] = entry, true
+	entry := recorded{r.key(c), o.Source, o.Reply}
+	r.replies[entry.Call], r.served[c.Entry.Text] = entry, true
 	if r.file != nil && r.unwritten == nil {
 		r.unwritten = json.NewEncoder(r.file).Encode(entry)
 	}

@@ -56,7 +56,7 @@ func (r *Run) Measure(ctx context.Context) (*Table, error) {
 
 func (r *Run) judge(live bool) *judge {
 	j := &judge{r.Engine, r.Suite}
-	j.Sources, j.Store = r.Record.before(j.Sources, live), nil
+	j.Sources.Record, j.Store = recording{r.Record, live}, nil
 	return j
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -95,5 +96,5 @@ func replyOf(result *mcp.CreateMessageWithToolsResult) (model.Reply, error) {
 	if len(texts) == 0 && len(result.Content) > 0 {
 		return model.Reply{}, failure.New("the reply holds no text", "choose a text model for sampling in the host, or name another source in --model")
 	}
-	return model.Reply{Text: strings.Join(texts, "\n"), Model: result.Model}.Ended(result.StopReason)
+	return received.Ended(model.Reply{Text: strings.Join(texts, "\n"), Model: result.Model}, result.StopReason)
 }

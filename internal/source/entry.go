@@ -11,6 +11,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/source/api"
 	"github.com/toby/mirror-mcp/internal/source/program"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -127,7 +128,7 @@ func tidyReply(reply model.Reply, p model.Prompt) model.Reply {
 		reply.Output, reply.Estimated = model.EstimateTokens(reply.Text), true
 	}
 	reply.Model = text.Clip(reply.Model, 200)
-	reply.Text, _ = model.WithoutThinking(reply.Text, p.Text())
+	reply.Text, _ = received.WithoutThinking(reply.Text, p.Text())
 	return reply
 }
 

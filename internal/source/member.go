@@ -15,14 +15,14 @@ import (
 
 // Open returns the source of one reflection. What the transcript holds is not asked again.
 func (s Sources) Open(caller Caller, transcript Transcript) model.Source {
+	record := s.Record
+	if record == nil {
+		record = transcript
+	}
 	var lock sync.Mutex
 	var hostSilent atomic.Bool
 	open := func(e Entry, place string, number int) member {
-		opened := e.Open(caller)
-		if s.Through != nil {
-			opened = s.Through(e, opened)
-		}
-		return member{e, number, recorder{opened, transcript, &lock, place}, &hostSilent}
+		return member{e, number, recorder{e.Open(caller), e, place, record, &lock}, &hostSilent}
 	}
 	c := &chain{}
 	p := &panel{rest: c, names: map[string]member{}}

@@ -170,6 +170,11 @@ func TestADeclineSendsNothingToTheOtherMembers(t *testing.T) {
 // paced is a reviewer that takes so long over each call.
 type paced time.Duration
 
+func pacedBy(name string) model.Model {
+	pace, _ := time.ParseDuration(name)
+	return paced(pace)
+}
+
 func (p paced) Complete(ctx context.Context, _ model.Prompt) (model.Reply, error) {
 	select {
 	case <-time.After(time.Duration(p)):
@@ -187,14 +192,11 @@ func TestASlowMemberCannotHoldTheOthersFindingsPastTheDeadline(t *testing.T) {
 		"openai/40s,openai/45s": "flawed [40s 45s] after 1m25s",
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			sources, _ := source.Parse("guided", source.Options{Panel: panel})
-			sources.Through = func(e source.Entry, _ model.Source) model.Source {
-				pace, _ := time.ParseDuration(e.Name)
-				return source.Together(paced(pace))
-			}
+			sources, _ := source.Parse("guided", source.Options{Panel: panel, Concurrency: 8})
+			sources.Replace(pacedBy)
 			engine := mirror.Engine{Sources: sources, Deadline: 100 * time.Second, PartSize: 1000, Log: slog.New(slog.DiscardHandler)}
 			start := time.Now()
-			got, err := engine.Reflect(t.Context(), mirror.Call{Request: mirror.Request{Question: "Q", Answer: "a = 1", Strategy: "review"}})
+			got, err := engine.Reflect(t.Context(), mirror.Call{Caller: source.Caller{Host: source.Together(paced(time.Hour))}, Request: mirror.Request{Question: "Q", Answer: "a = 1", Strategy: "review"}})
 			if err != nil {
 				testenv.Contains(t, err.Error(), want)
 				return

@@ -50,14 +50,17 @@ type Entry struct {
 	agents map[string]model.Model
 }
 
+// HasModel reports whether the entry has a model whoever is calling.
+func (e Entry) HasModel() bool { return e.model != nil }
+
 // Sources are those that the operator named. They are safe for concurrent use.
 type Sources struct {
 	// Chain is tried in order.
 	Chain []Entry
 	// Panel takes turns at the blind calls.
 	Panel []Entry
-	// Through, if set, stands between a reflection and each entry's source.
-	Through func(Entry, model.Source) model.Source
+	// Record, if set, takes the place of each reflection's transcript.
+	Record Record
 }
 
 // A Caller is what the other end of one reflection can offer.
@@ -183,7 +186,7 @@ func (s Sources) WithoutWorksheet() Sources {
 
 // ReachModel reports whether any source has a model without a host.
 func (s Sources) ReachModel() bool {
-	return slices.ContainsFunc(slices.Concat(s.Chain, s.Panel), func(e Entry) bool { return e.model != nil })
+	return slices.ContainsFunc(slices.Concat(s.Chain, s.Panel), Entry.HasModel)
 }
 
 // String tells one set of sources from another.

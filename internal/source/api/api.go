@@ -16,6 +16,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 var dialects = map[string]dialect{
@@ -162,14 +163,14 @@ func (a *api) keyNames() string {
 
 // starved reports whether thinking left the answer too few tokens.
 func (c completion) starved(p model.Prompt) bool {
-	visible, thought := model.WithoutThinking(c.Text, p.Text())
+	visible, thought := received.WithoutThinking(c.Text, p.Text())
 	return c.Truncated && c.Cut == "" && (c.thought || thought || visible == "")
 }
 
 // noRoomToThink keeps the first reply, if it has text, when the larger budget was refused.
 func noRoomToThink(first model.Reply, rejected *statusError) (model.Reply, error) {
 	const fix = "lower --reasoning-tokens, or give the model a larger window"
-	if visible, _ := model.WithoutThinking(first.Text, nil); visible == "" {
+	if visible, _ := received.WithoutThinking(first.Text, nil); visible == "" {
 		return first, failure.New("the model's window has no room for its thinking", "%s; it said: %s", fix, rejected.message)
 	}
 	first.Warnings = append(first.Warnings, "the model's window has no room for --reasoning-tokens more; "+fix)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 // gemini is Google's generateContent API.
@@ -67,7 +68,7 @@ func decodeGemini(data []byte) (completion, error) {
 		return completion{}, err
 	}
 	if reason := body.PromptFeedback.BlockReason; reason != "" {
-		return completion{}, model.Refused(reason)
+		return completion{}, received.Refused(reason)
 	}
 	if len(body.Candidates) == 0 {
 		return completion{}, noAnswer("candidates")

@@ -16,6 +16,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 const (
@@ -97,14 +98,14 @@ func (a *api) post(ctx context.Context, r request) (completion, error) {
 	}
 	defer resp.Body.Close()
 	if resp.ContentLength > model.MaxMessageBytes {
-		return completion{}, model.ErrOversized
+		return completion{}, received.ErrOversized
 	}
 	data, err := io.ReadAll(io.LimitReader(resp.Body, model.MaxMessageBytes+1))
 	if err != nil {
 		return completion{}, a.unreachable(r, err)
 	}
 	if len(data) > model.MaxMessageBytes {
-		return completion{}, model.ErrOversized
+		return completion{}, received.ErrOversized
 	}
 	return a.read(r, resp.StatusCode, resp.Header, data)
 }
@@ -118,10 +119,10 @@ func (a *api) read(r request, status int, header http.Header, body []byte) (comp
 	c, err := a.decode(body)
 	if _, known := errors.AsType[*failure.Failure](err); err != nil && !known {
 		return c, &statusError{status: status, foreign: true,
-			Failure: failure.New("the reply is not this API's JSON", "check the address, %s; it sent: %s", a.where(r), model.Excerpt(body))}
+			Failure: failure.New("the reply is not this API's JSON", "check the address, %s; it sent: %s", a.where(r), received.Excerpt(body))}
 	}
 	if err == nil {
-		c.Reply, err = c.Ended(c.ending)
+		c.Reply, err = received.Ended(c.Reply, c.ending)
 	}
 	if err == nil && c.thought && !c.Truncated && strings.TrimSpace(c.Text) == "" {
 		err = failure.New("the model's whole reply came as reasoning",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -154,7 +155,7 @@ func decodeChat(data []byte) (c completion, err error) {
 	c.Text, c.thought = text.String(), c.thought || counted && c.ending == "length"
 	switch {
 	case refusal.Len() > 0:
-		return c, model.Refused(refusal.String())
+		return c, received.Refused(refusal.String())
 	case !answered:
 		return c, noAnswer("choices")
 	}

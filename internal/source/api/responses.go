@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 // This file is OpenAI's Responses API, for the models that only it serves.
@@ -83,7 +84,7 @@ func decodeResponses(data []byte) (completion, error) {
 		c.thought = c.thought || item.Type == "reasoning" && body.Status != "completed"
 		for _, part := range item.Content {
 			if part.Type == "refusal" {
-				return c, model.Refused(part.Refusal)
+				return c, received.Refused(part.Refusal)
 			}
 			if part.Type == "output_text" && item.Phase != "commentary" {
 				text.WriteString(part.Text)

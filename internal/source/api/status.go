@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
-	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -99,7 +99,7 @@ func (a *api) errorIn(r request, status int, header http.Header, body []byte) *s
 	}
 	e := &statusError{
 		status:      status,
-		message:     cmp.Or(inner.said(), outer.Message, model.Excerpt(body)),
+		message:     cmp.Or(inner.said(), outer.Message, received.Excerpt(body)),
 		param:       inner.Param,
 		exhausted:   status == http.StatusPaymentRequired || exhaustedSigns().Match(outer.Error),
 		retryAfter:  cmp.Or(parseRetryAfter(header.Get("Retry-After-Ms"))/1000, parseRetryAfter(header.Get("Retry-After"))),

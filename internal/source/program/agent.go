@@ -17,6 +17,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 // An agent is a coding agent's program, made to act as a bare model. None takes
@@ -118,7 +119,7 @@ func (a *agentModel) Complete(ctx context.Context, p model.Prompt) (model.Reply,
 	case out.exit != nil:
 		return model.Reply{}, a.failure("the program failed ("+out.exit.Error()+")", out.said())
 	case err != nil:
-		return model.Reply{}, failure.New("the program's output cannot be read", "update %s; it wrote: %s", a.program, model.Excerpt(append(out.stdout, out.stderr...)))
+		return model.Reply{}, failure.New("the program's output cannot be read", "update %s; it wrote: %s", a.program, received.Excerpt(append(out.stdout, out.stderr...)))
 	case strings.TrimSpace(reply.Text) == "" && len(out.stderr) > 0 && !reply.Truncated:
 		return model.Reply{}, a.failure("the program gave no reply", out.said())
 	}

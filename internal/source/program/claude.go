@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -58,7 +59,7 @@ func decodeClaude(l *launch, out output) (model.Reply, error) {
 				reply.Model, most = name, u.OutputTokens
 			}
 		}
-		return reply.Ended(result.StopReason)
+		return received.Ended(reply, result.StopReason)
 	}
 	return model.Reply{}, errUnfinished
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -113,7 +114,7 @@ func toollessCatalog(ctx context.Context, l *launch, usersFile string) (string, 
 			return string(data), err
 		}
 	}
-	return "", failure.New("codex's list of models cannot be read", "update codex; it wrote: %s", model.Excerpt(data))
+	return "", failure.New("codex's list of models cannot be read", "update codex; it wrote: %s", received.Excerpt(data))
 }
 
 type codexEvent struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 // openCode is OpenCode 1. A version that lacks --pure refuses to start, and so runs no tool.
@@ -112,7 +113,7 @@ func decodeOpenCode(l *launch, out output) (reply model.Reply, _ error) {
 	for _, config := range openCodeConfigs(l.environ) { // OpenCode does not say.
 		reply.Model = cmp.Or(l.modelName(), config.Model, reply.Model)
 	}
-	return reply.Ended(ending)
+	return received.Ended(reply, ending)
 }
 
 func openCodeElsewhere(h Host) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
+	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 const (
@@ -47,7 +48,7 @@ type output struct {
 
 // said returns the end of what the program said of a failure.
 func (o output) said() string {
-	lines := strings.SplitAfter(cmp.Or(strings.TrimSpace(plain(string(o.stderr))), model.Excerpt(o.stdout)), "\n")
+	lines := strings.SplitAfter(cmp.Or(strings.TrimSpace(plain(string(o.stderr))), received.Excerpt(o.stdout)), "\n")
 	first := len(lines) - 1
 	for size := len(lines[first]); first > 0 && size+len(lines[first-1]) < 400; size += len(lines[first]) {
 		first--
@@ -125,7 +126,7 @@ func (w *watched) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.data)+len(p) > w.limit {
-		return 0, model.ErrOversized
+		return 0, received.ErrOversized
 	}
 	w.data = append(w.data, p...)
 	select {

@@ -1,9 +1,10 @@
-package model
+package received
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // WithoutThinking returns a reply less the thinking that it starts with, and
 // reports whether there was any. Tags elsewhere, and the prompt's own, are text.
-func WithoutThinking(reply string, prompt Text) (answer string, thought bool) {
+func WithoutThinking(reply string, prompt model.Text) (answer string, thought bool) {
 	answer = reply
 	for _, tag := range thinkingTags {
 		isLikeIt := func(piece string) bool { return headlessEnd(piece, tag.opening, tag.closing) > 0 }
@@ -69,7 +70,7 @@ func withoutChannelStart(text string) string {
 
 // isFrom reports whether a block is the material's: copied from it, or the
 // rewrite of a text that starts with the same tag.
-func isFrom(prompt Text, block string) bool {
+func isFrom(prompt model.Text, block string) bool {
 	tag := block[:strings.IndexAny(block, ">]\n")+1]
 	return slices.ContainsFunc(prompt, func(piece string) bool {
 		return strings.HasPrefix(strings.TrimSpace(piece), tag) || strings.Contains(piece, block)

@@ -1,4 +1,4 @@
-package model_test
+package received_test
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
@@ -28,7 +29,7 @@ func TestOnlyThinkingIsRemoved(t *testing.T) {
 		{"", "Like so:\n```\n</think>\n```\nOK.", whole},
 		{"", "Text between <think> and </think> is cut.", whole},
 	} {
-		got, _ := model.WithoutThinking(c.reply, model.Text{c.material})
+		got, _ := received.WithoutThinking(c.reply, model.Text{c.material})
 		testenv.Equal(t, c.reply, got, cmp.Or(c.want, c.reply))
 	}
 }
@@ -36,7 +37,7 @@ func TestOnlyThinkingIsRemoved(t *testing.T) {
 func FuzzThinking(f *testing.F) {
 	f.Add("<think>a</think>\n</thought>\n<|channel|>final<|message|>b", "<think>")
 	f.Fuzz(func(t *testing.T, reply, material string) {
-		if got, _ := model.WithoutThinking(reply, model.Text{material}); !strings.Contains(reply, got) {
+		if got, _ := received.WithoutThinking(reply, model.Text{material}); !strings.Contains(reply, got) {
 			t.Fatalf("%q is no part of the reply", got)
 		}
 	})

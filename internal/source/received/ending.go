@@ -1,4 +1,5 @@
-package model
+// Package received reads what any kind of source sent: why it ended, and which part of it is thinking.
+package received
 
 import (
 	"bytes"
@@ -7,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -22,7 +24,7 @@ var (
 
 // Ended returns the reply as the reason for its end makes it. Only a known good
 // ending is whole. A source that gives no reason at all is taken at its word.
-func (r Reply) Ended(reason string) (Reply, error) {
+func Ended(r model.Reply, reason string) (model.Reply, error) {
 	switch word := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(reason)); {
 	case slices.Contains(goodEndings, word):
 	case slices.Contains(limitEndings, word):
@@ -42,7 +44,7 @@ func Refused(reason string) *failure.Failure {
 	return failure.New("the model refused", "reword the question, or use another model; it gave as the reason: %s", reason)
 }
 
-// ErrOversized is the failure of a source that sends more than [MaxMessageBytes].
+// ErrOversized is the failure of a source that sends more than [model.MaxMessageBytes].
 var ErrOversized = failure.New("the reply is over the limit of 32 MiB", "check that the source is a model that ends its replies")
 
 // Excerpt quotes what a source sent, in a failure's details. They are clipped later, once the secrets are out.
