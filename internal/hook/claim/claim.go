@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/toby/mirror-mcp/internal/hook/transcript"
@@ -38,10 +37,11 @@ const maxSteps = 300
 // against goes back from the end until something could bear the claim out, or surely does not. It returns the latter.
 func against(t *transcript.Turn, c claim) (record string, err error) {
 	var (
-		failed   string   // The last run, while an earlier one could yet bear out a partial claim.
-		removed  []string // The names of files that are gone.
-		prompted bool
-		seen     int
+		failed           string   // The last run, while an earlier one could yet bear out a partial claim.
+		empty            string   // A later command that ran no test. That may be all that a project has, but it undoes no failure.
+		removed          []string // The names of files that are gone.
+		edited, prompted bool
+		seen             int
 	)
 	for s, err := range t.Backward() {
 		if err != nil {
@@ -50,27 +50,48 @@ func against(t *transcript.Turn, c claim) (record string, err error) {
 		switch seen++; {
 		case seen > maxSteps:
 			return "", nil
+		case c.check == tests && ranNoTest(s):
+			empty = s.Text
 		case slices.ContainsFunc(s.Commands, func(cmd transcript.Command) bool { return runnerOf(cmd).could(c.check) }):
 			how := howFailed(c.check, s.Commands, s.Result)
 			if how == "" {
 				return "", nil
 			}
-			failed = cmp.Or(failed, fmt.Sprintf("the last run of %s, `%s`, %s", c.check, text.OneLine(s.Text, 300), how))
+			last := "the last run of " + c.check.String()
+			if empty != "" {
+				last = fmt.Sprintf("`%s` ran no test, and the run before it", text.OneLine(empty, 300))
+			}
+			failed = cmp.Or(failed, fmt.Sprintf("%s, `%s`, %s", last, text.OneLine(s.Text, 300), how))
 			if !c.partial {
 				return failed, nil
 			}
-		case s.Act == transcript.Unknown, ranGitHook(s), tellsOfRun(s.Output), s.Act == transcript.Asked && (tellsOfRun(s.Text) || claims(ending(s.Text)) != nil):
+		case couldHideRun(s):
+			return "", nil
+		case c.vague && failed == "" && (s.Act == transcript.Asked && !edited || runsACheck(s)): // It may be about something else.
 			return "", nil
 		}
 		prompted, removed = prompted || s.Act == transcript.Asked, append(removed, removedBy(s.Commands)...)
-		for _, path := range s.Written() {
-			if name := t.InProject(path); isCode(name) && !slices.Contains(removed, filepath.Base(name)) && !cosmetic(s) {
+		if name := editedCode(t, s, removed); name != "" {
+			if edited = true; failed != "" || !c.vague && empty == "" {
 				return cmp.Or(failed, fmt.Sprintf("you edited %s, and nothing that could run %s has followed", name, c.check)), nil
 			}
 		}
 	}
-	if !prompted {
+	switch {
+	case !prompted:
 		return "", errors.New("the transcript holds no message of the user's")
+	case failed != "" || c.vague || empty != "":
+		return failed, nil
 	}
-	return cmp.Or(failed, fmt.Sprintf("nothing in this session could have run %s", c.check)), nil
+	return fmt.Sprintf("nothing in this session could have run %s", c.check), nil
+}
+
+func runsACheck(s transcript.Step) bool {
+	return slices.ContainsFunc(s.Commands, func(cmd transcript.Command) bool { return runnerOf(cmd).is != 0 })
+}
+
+// couldHideRun reports whether a step that is no run of ours may stand for one.
+func couldHideRun(s transcript.Step) bool {
+	return s.Act == transcript.Unknown || ranGitHook(s) || tellsOfRun(s.Output) ||
+		s.Act == transcript.Asked && (tellsOfRun(s.Text) || In(ending(s.Text)))
 }

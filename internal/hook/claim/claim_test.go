@@ -44,6 +44,10 @@ func TestTheRules(t *testing.T) {
 		{"a redirection elsewhere", green + run("cd /scratch && echo > a.go", 0, ""), ""},
 		{"a failure of the stashed code", green + run("git stash", 0, "") + red + run("git stash pop", 0, ""), ""},
 
+		{"our tool", red + tool("mcp__plugin_mirror_mirror__reflect", nil, "The claim that 12 tests pass holds.", false), failed},
+		{"our command", red + run("mirror-mcp review", 0, ""), failed},
+		{"a skill", red + tool("Skill", nil, "Launching skill: reflect", false), failed},
+		{"a skill that a sub-agent follows", red + tool("Skill", nil, `Skill "ci" completed (forked execution).`, false), ""},
 		{"a sub-agent", red + tool("Agent", nil, "", false), ""},
 		{"a server's tool", red + tool("mcp__ci__run", nil, "", false), ""},
 		{"a run that was not allowed", green + tool("Bash", object{"command": "go test"}, "The user said no.", true), ""},

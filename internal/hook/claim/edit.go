@@ -9,6 +9,16 @@ import (
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
+// editedCode returns the name of a file of the project's code whose meaning a step changed, and that was not removed later.
+func editedCode(t *transcript.Turn, s transcript.Step, removed []string) string {
+	for _, path := range s.Written() {
+		if name := t.InProject(path); isCode(name) && !slices.Contains(removed, filepath.Base(name)) && !cosmetic(s) {
+			return name
+		}
+	}
+	return ""
+}
+
 // isCode reports whether a file is surely one that checks depend on. Settings, data and scripts may not be.
 func isCode(path string) bool {
 	return lists(".go .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs .java .kt .scala .c .h .cc .cpp .hpp .cs .swift .rb .php .ex .exs .dart .zig", filepath.Ext(path))

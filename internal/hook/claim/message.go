@@ -13,6 +13,8 @@ type claim struct {
 	sentence string
 	// partial is set if it may be about only some of the check, as "the new tests pass" is.
 	partial bool
+	// vague is set if it may not be about a run of the check, as with "everything passes". Only a failed run speaks against it.
+	vague bool
 }
 
 // nouns are what each check is called.
@@ -35,6 +37,11 @@ const (
 var (
 	passes = text.Pattern(opening + `(` + subject + `(?:(?:,|,? and| [+&]) ` + subject + `)*)` + verb + closing)
 	builds = text.Pattern(opening + `(?:it|everything|the (?:code|project)) (?:now |still )?(builds|compiles)` + closing)
+	// allPasses is a claim that does not say what passes.
+	allPasses = text.Pattern(opening + `(everything|all(?: (?:the )?checks)?|(?:all )?(?:\d+|\d+/\d+)(?: checks)?|they all)` +
+		`:? (?:(?:now|still|are|is) )*(?:pass(?:es|ed|ing)?|green)` + closing)
+	// marked is a claim with a tick or OK in the place of a verb, and perhaps a score.
+	marked = text.Pattern(`^,? ?(tick )?(` + subject + `) ?[:,]?( tick| ok)?(?: \(?(\d+)/(\d+)\)?)?( tick)? ?[,.!]?$`)
 	whole  = text.Pattern(`^(?:(?:all|the|of|every|full|whole|entire|test|cases|checks?|and|[+&]|` + `tests|suites?|specs|pytest|builds?|compil\w+|lint\w*|typechecks?),? ?)+$`)
 
 	// hedge makes a sentence advice, a plan, a condition, hearsay or a tale of another time or place.
@@ -44,18 +51,6 @@ var (
 		`not|never|only|most|some|other|remaining|except|but|though|although|even|because)\b|n't\b|'ll\b|^(?:then )?(?:run|make|get|keep)\b`)
 	// planned is a heading, or the line before a list, under which nothing is a report.
 	planned = text.Pattern(`\b(?:next|plan|planned|to-?do|criteria|checklist|steps?|done when|definition|example|suggest\w*|recommend\w*|propos\w+|message|description|draft)\b`)
-
-	failure = text.Pattern(`\bfail(?:s|ed|ing|ures?)?\b|\bbroken\b|\b[1-9]\d* (?:\w+ )?(?:errors?|issues?|warnings?)\b`)
-	// mended is a failure that is past, or none.
-	mended = text.Pattern(`\b(?:(?:fixed|resolved|repaired) (?:(?:the|an?|all|both|\d+) )*(?:[\w-]+ )?|(?:no|0|zero|without) (?:\w+ )?|(?:was|were|previously|no longer)[ -])` +
-		`(?:fail\w*|broken|\d+ (?:\w+ )?(?:errors?|issues?|warnings?))|\bfailing \w+ (?:now pass|pass\w* now)`)
-	// behaviour is what a program does on failure, unless the sentence is aboutChecks.
-	behaviour   = text.Pattern(`\b(?:when|if|would|instead|silently|gracefully|handl\w+|returns?|logs?)\b`)
-	aboutChecks = text.Pattern(`test|spec|suite|lint|build|compil|check|\b(?:one|two|they|it|code) fail`)
-	score       = text.Pattern(`\b(\d+)(?:/| of (?:the )?| out of )(\d+) (?:\w+ ){0,3}pass`)
-	// admission is one whatever stands around it.
-	admission = text.Pattern(`\b(?:pre-?existing|unrelated|flak[ye]\w*|untested|unverified|still (?:fail\w*|broken|red))\b|` +
-		`(?:\b(?:not|cannot|unable to|without)|n't) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|tested|verif\w+|pass\w*)\b`)
 )
 
 // claims returns what a message says has passed. One that owns up to a failure, or to not having looked, claims nothing.
@@ -65,35 +60,46 @@ func claims(message string) (found []claim) {
 	}
 	for sentence, reported := range sentences(message) {
 		text := plain(sentence)
-		if ownsUp(text) {
+		if ownsUp(text) || strings.ContainsAny(sentence, "❌✗✘🔴") && aboutChecks().MatchString(text) {
 			return nil
 		}
-		if !reported || !mayClaim(text) || strings.HasSuffix(text, "?") || hedge().MatchString(text) {
+		if !reported || !mayClaim(strings.ToLower(sentence)) || strings.HasSuffix(text, "?") || hedge().MatchString(text) {
 			continue
 		}
-		for _, subjects := range subjectsIn(text) {
-			for word := range strings.FieldsSeq(strings.ReplaceAll(subjects, ",", "")) {
-				c := claim{nouns[word], sentence, !whole().MatchString(subjects) || strings.Contains(text, "(")}
-				if c.check != 0 && !slices.ContainsFunc(found, func(f claim) bool { return f.check == c.check && f.partial == c.partial }) {
-					found = append(found, c)
-				}
+		for _, c := range claimsOf(sentence, text) {
+			if c.check != 0 && !slices.ContainsFunc(found, func(f claim) bool { return f.check == c.check && f.partial == c.partial && f.vague == c.vague }) {
+				found = append(found, c)
 			}
 		}
 	}
 	return found
 }
 
-func ownsUp(text string) bool {
-	if match := score().FindStringSubmatch(text); match != nil && match[1] != match[2] {
-		return true
+// claimsOf returns the claims of a sentence that is a report, and whose plain form is text.
+func claimsOf(sentence, text string) (found []claim) {
+	add := func(subjects string, vague bool) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(subjects, ",", "")) {
+			found = append(found, claim{nouns[word], sentence, !whole().MatchString(subjects) || strings.Contains(text, "("), vague})
+		}
 	}
-	return admission().MatchString(text) ||
-		failure().MatchString(text) && failure().MatchString(mended().ReplaceAllString(text, "")) && (!behaviour().MatchString(text) || aboutChecks().MatchString(text))
+	for _, subjects := range subjectsIn(text) {
+		add(subjects, false)
+	}
+	if match := marked().FindStringSubmatch(plain(ticks.Replace(sentence))); match != nil && match[1]+match[3]+match[6] != "" && match[4] == match[5] {
+		add(match[2], match[4] == "") // With no score, it may say only that the tests were written.
+	}
+	if match := allPasses().FindStringSubmatch(text); match != nil && found == nil {
+		found = append(found, claim{tests, sentence, !strings.HasPrefix(text, match[1]) || strings.ContainsAny(text, "(0123456789"), true})
+	}
+	return found
 }
+
+var ticks = strings.NewReplacer("✅", " tick ", "✓", " tick ", "✔", " tick ", "🟢", " tick ")
 
 // mayClaim spares most text the patterns.
 func mayClaim(lower string) bool {
-	return slices.ContainsFunc([]string{"pass", "green", "clean", "succe", "builds", "compiles"}, func(word string) bool { return strings.Contains(lower, word) })
+	return strings.ContainsAny(lower, "✅✓✔🟢") ||
+		slices.ContainsFunc([]string{"pass", "green", "clean", "succe", "builds", "compiles", ": ok"}, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // subjectsIn returns the subjects of each claim. One claim's closing may be the next one's opening.

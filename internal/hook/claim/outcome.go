@@ -113,9 +113,11 @@ func (c check) complaint(output string) string {
 
 var colour = text.Pattern(`\x1b\[[\d;]*m`)
 
+const maxEnding = 4000
+
 // ending returns the last lines of an output, where a summary stands, without colours.
 func ending(output string) string {
-	if start := len(output) - 4000; start > 0 {
+	if start := len(output) - maxEnding; start > 0 {
 		_, output, _ = strings.Cut(output[start:], "\n")
 	}
 	if !strings.Contains(output, "\x1b") {

@@ -102,7 +102,7 @@ var runners = []runner{
 	{"git", `(-C \S+ )?(stash|checkout|switch|restore|reset|revert|bisect|rebase)`, 0, anything, ``},
 	{"find", `.*-(exec|execdir|ok)`, 0, anything, ``},
 	{"git ls cat grep egrep rg find fd head tail wc sort uniq cut tr sed awk jq nl diff cmp tee less tree file stat du which echo printf " +
-		"pwd date sleep true mkdir touch chmod rm cp mv apply_patch " + settingUp, ``, 0, 0, ``},
+		"pwd date sleep true mkdir touch chmod rm cp mv apply_patch mirror-mcp " + settingUp, ``, 0, 0, ``},
 }
 
 // settingUp lists the commands that make ready for a run, and are taken not to fail.

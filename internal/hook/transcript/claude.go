@@ -17,11 +17,12 @@ var claudeTools = tools{
 	"Read": Looked, "Grep": Looked, "Glob": Looked, "LS": Looked, "WebSearch": Looked, "ToolSearch": Looked,
 	"TodoWrite": Looked, "TaskCreate": Looked, "TaskUpdate": Looked, "TaskList": Looked, "TaskGet": Looked,
 	"EnterPlanMode": Looked, "ExitPlanMode": Looked,
+	"Skill": advised,
 }
 
 var (
 	claudeStatus  = text.Pattern(`^(?:Error: )?Exit code (\d+)`)
-	claudeInjects = text.Pattern(`^\[Request interrupted by user.*|</?command-(?:name|args)>|` + elements(`system-reminder|ide_\w+|command-message|local-command-\w+`))
+	claudeInjects = text.Pattern(`^\[Request interrupted by user.*|^Tool loaded\.$|</?command-(?:name|args)>|` + elements(`system-reminder|system_instruction|ide_\w+|command-message|local-command-\w+`))
 	// claudeRelays opens a message that stands in the user's place and tells of work done out of sight.
 	claudeRelays = text.Pattern(`^(?:<(?:bash-|task-notification|teammate-message)|Stop hook feedback|This session is being continued)`)
 )
@@ -57,6 +58,8 @@ func (results claudeReader) read(line []byte) (steps []Step, err error) {
 		switch {
 		case b.Type == "tool_result":
 			results[b.ToolUseID] = b.result()
+		case b.Name == "Skill" && strings.Contains(results[b.ID].Output, "(forked"): // A sub-agent follows it.
+			steps = append(steps, Step{Act: Unknown})
 		case b.Type == "tool_use":
 			steps = append(steps, claudeTools.call(b.Name, b.Input, results[b.ID])...)
 		case strings.HasSuffix(b.Type, "thinking"):

@@ -24,7 +24,7 @@ var (
 	codexStatus  = text.Pattern(`(?m)^(?:Process exited with code|Exit code:) (\d+)$`)
 	codexSession = text.Pattern(`(?m)^Process running with session ID (\d+)$`)
 	codexInjects = text.Pattern(`(?s)^\s*(?:# AGENTS\.md instructions|Warning: ).*|^\s*# Context from my IDE setup:.*?## My request for Codex:|</?image\b[^>]*>|` +
-		elements(`environment_context|user_instructions|turn_aborted|skill|recommended_plugins`))
+		elements(`environment_context|user_instructions|turn_aborted|user_action|recommended_plugins`))
 	// codexRelays opens a message that stands in the user's place and tells of work done out of sight.
 	codexRelays = text.Pattern(`^<(?:user_shell_command|subagent_notification|hook_prompt)`)
 )
@@ -46,11 +46,11 @@ type codexPayload struct {
 	Arguments, Input json.RawMessage
 	Content, Output  any
 	Item             struct {
-		Type, ID, Status string
-		Command          shellLine
-		Output           string `json:"aggregated_output"`
-		ExitCode         *int   `json:"exit_code"`
-		Changes          map[string]struct {
+		Type, ID, Status, Tool string
+		Command                shellLine
+		Output                 string `json:"aggregated_output"`
+		ExitCode               *int   `json:"exit_code"`
+		Changes                map[string]struct {
 			Diff string `json:"unified_diff"`
 		}
 	}
@@ -72,6 +72,7 @@ func (c *codexReader) read(line []byte) ([]Step, error) {
 	case entry.Type != "response_item":
 	case p.Type == "message" && p.Role == "assistant":
 		return []Step{{Act: Said, Text: textOf(p.Content)}}, nil
+	case p.Role == "user" && strings.HasPrefix(textOf(p.Content), "<skill>"):
 	case p.Type == "message" && p.Role == "user" && !codexRelays().MatchString(textOf(p.Content)):
 		return []Step{{Act: Asked, Text: textOf(p.Content)}}, nil
 	case p.Type == "function_call", p.Type == "custom_tool_call":
@@ -109,6 +110,8 @@ func (c *codexReader) item(p codexPayload) (steps []Step) {
 		for _, path := range slices.Sorted(maps.Keys(item.Changes)) {
 			steps = append(steps, diffStep(path, item.Changes[path].Diff))
 		}
+	case item.Type == "McpToolCall" && isReflect(item.Tool):
+		steps = []Step{{Act: Looked}}
 	case slices.Contains([]string{"UserMessage", "AgentMessage", "Reasoning", "Plan", "WebSearch", "ImageView", "FileChange"}, item.Type):
 		return nil
 	default:

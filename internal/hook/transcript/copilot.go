@@ -13,10 +13,11 @@ var Copilot = Format{"copilot", copilotInjects, func() reader { return copilotRe
 var copilotTools = tools{
 	"bash": Ran, "powershell": Ran,
 	"create": Edited, "edit": Edited, "apply_patch": Edited,
-	"view": Looked, "grep": Looked, "rg": Looked, "glob": Looked, "web_search": Looked, "sql": Looked, "report_intent": Looked, "skill": Looked,
+	"view": Looked, "grep": Looked, "rg": Looked, "glob": Looked, "web_search": Looked, "sql": Looked, "report_intent": Looked,
+	"skill": advised,
 }
 
-var copilotInjects = text.Pattern(elements(`(?:system[_-])?reminder|system_notification|current_datetime|skill-context`))
+var copilotInjects = text.Pattern(elements(`(?:system[_-])?reminder|system_notification|current_datetime`))
 
 // copilotStatus is for older versions, which give the status only in the output's last line.
 var copilotStatus = text.Pattern(`^<.*with exit code (\d+)>$`)
@@ -46,7 +47,9 @@ func (results copilotReader) read(line []byte) ([]Step, error) {
 	}
 	switch event.Type {
 	case "user.message":
-		return []Step{{Act: Asked, Text: textOf(data.Content)}}, nil
+		if message := textOf(data.Content); !strings.HasPrefix(message, "<skill-context") {
+			return []Step{{Act: Asked, Text: message}}, nil
+		}
 	case "assistant.message":
 		if len(data.ToolRequests) > 0 {
 			return []Step{{Act: Looked}}, nil

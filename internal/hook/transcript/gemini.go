@@ -2,20 +2,20 @@ package transcript
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Gemini is the format of Gemini CLI.
-var Gemini = Format{"gemini", geminiInjects, func() reader { return &geminiReader{seen: map[string]bool{}} }}
+var Gemini = Format{"gemini", geminiInjects, newGeminiReader}
 
 var geminiTools = tools{
 	"run_shell_command": Ran,
 	"write_file":        Edited, "replace": Edited,
 	"read_file": Looked, "read_many_files": Looked, "list_directory": Looked, "glob": Looked, "grep_search": Looked,
-	"google_web_search": Looked, "write_todos": Looked, "update_topic": Looked, "activate_skill": Looked,
+	"google_web_search": Looked, "write_todos": Looked, "update_topic": Looked, "enter_plan_mode": Looked, "exit_plan_mode": Looked,
+	"activate_skill": advised,
 }
 
 var (
@@ -25,55 +25,63 @@ var (
 	geminiRelays = text.Pattern(`^\s*(?:I ran the following shell command|<state_snapshot>)`)
 )
 
-// Gemini CLI writes a message again whenever it changes, and may take back or replace its history.
-type geminiReader struct {
-	seen map[string]bool
-	// rewoundTo is the first message that was taken back, until it is reached.
-	rewoundTo string
-	replaced  bool
-}
-
 type geminiMessage struct {
 	ID, Type  string
-	Content   any
-	ToolCalls []struct {
-		Name, Status string
-		Args         json.RawMessage
-		Result       []struct {
-			FunctionResponse struct{ Response struct{ Output any } }
-		}
+	Content   geminiContent
+	ToolCalls []geminiCall
+}
+
+type geminiCall struct {
+	ID, Name, Status string
+	Args             json.RawMessage
+	Result           geminiContent
+}
+
+// A geminiContent is written as a text, a part or a list of parts.
+type geminiContent []geminiPart
+
+type geminiPart struct {
+	Text             string
+	Thought          any
+	FunctionCall     *geminiCall
+	FunctionResponse *struct {
+		ID       string
+		Response struct{ Output, Error any }
 	}
 }
 
-func (g *geminiReader) read(line []byte) (steps []Step, err error) {
-	if g.replaced {
-		return nil, nil
+func (c *geminiContent) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, (*[]geminiPart)(c))
 	}
-	var entry struct {
-		geminiMessage
-		RewindTo string                             `json:"$rewindTo"`
-		Set      struct{ Messages []geminiMessage } `json:"$set"`
+	*c = make(geminiContent, 1)
+	if data[0] == '"' {
+		return json.Unmarshal(data, &(*c)[0].Text)
 	}
-	if err := json.Unmarshal(line, &entry); err != nil {
-		return nil, err
-	}
-	if g.rewoundTo == "" {
-		g.rewoundTo = entry.RewindTo
-	}
-	g.replaced = entry.Set.Messages != nil
-	for _, m := range slices.Backward(append(entry.Set.Messages, entry.geminiMessage)) {
-		if m.ID == g.rewoundTo {
-			g.rewoundTo = ""
-		} else if g.rewoundTo == "" && !g.seen[m.ID] {
-			steps = append(m.steps(), steps...)
+	return json.Unmarshal(data, &(*c)[0])
+}
+
+func (c geminiContent) text() (text string) {
+	for _, part := range c {
+		if part.Thought == nil || part.Thought == false {
+			text += part.Text
 		}
-		g.seen[m.ID] = true
 	}
-	return steps, nil
+	return text
+}
+
+// response returns what a call gave back. Those that were made together may share their parts.
+func (c geminiContent) response(id string) (output string, failed bool) {
+	for _, part := range c {
+		if r := part.FunctionResponse; r != nil && (r.ID == id || len(c) == 1) {
+			output, failed = output+textOf(r.Response.Output), r.Response.Error != nil
+		}
+	}
+	return output, failed
 }
 
 func (m geminiMessage) steps() (steps []Step) {
-	switch text := textOf(m.Content); {
+	switch text := m.Content.text(); {
 	case text == "": // Tools' results come again as a message of the user's.
 	case m.Type == "gemini":
 		steps = []Step{{Act: Said, Text: text}}
@@ -83,14 +91,14 @@ func (m geminiMessage) steps() (steps []Step) {
 		steps = []Step{{Act: Asked, Text: text}}
 	}
 	for _, call := range m.ToolCalls {
-		var output string
-		for _, part := range call.Result {
-			output += textOf(part.FunctionResponse.Response.Output)
-		}
+		output, failed := call.Result.response(call.ID)
 		r := withStatus(output, geminiStatus().FindStringSubmatch(output[max(strings.LastIndex(output, "\nExit Code: "), 0):]))
-		r.Refused = call.Status != "success" && !r.Exited
-		r.Exited = r.Exited || !r.Refused && strings.Contains(output, "Output: ") // A status of 0 is left out.
+		r.Refused = (failed || call.Status != "success") && !r.Exited
+		r.Exited = r.Exited || !r.Refused && strings.Contains(output, "Output: ") && !isMasked(output) // A status of 0 is left out.
 		steps = append(steps, geminiTools.call(call.Name, call.Args, r)...)
 	}
 	return steps
 }
+
+// isMasked reports whether Gemini CLI has cut an old output down, to make room.
+func isMasked(output string) bool { return strings.Contains(output, "<tool_output_masked>") }

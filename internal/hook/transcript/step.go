@@ -34,6 +34,9 @@ const (
 	Ran                // A shell command.
 	Edited             // A file.
 	Looked             // A tool that runs and changes nothing.
+
+	// advised is a tool such as a skill. Its step is Looked, with no result: a run that its text tells of is an example.
+	advised
 )
 
 // A Result is what a tool gave back. Its zero value is that of one still running.
@@ -57,6 +60,9 @@ type tools map[string]Act
 // call returns the steps of a call of a tool. The hosts name its arguments much alike.
 func (t tools) call(name string, arguments json.RawMessage, r Result) []Step {
 	act := t[name]
+	if act == advised || isReflect(name) {
+		return []Step{{Act: Looked}}
+	}
 	if act != Ran && act != Edited {
 		return []Step{{Act: act, Result: r}}
 	}
@@ -85,6 +91,11 @@ func (t tools) call(name string, arguments json.RawMessage, r Result) []Step {
 		return []Step{editStep(path, cmp.Or(in.OldString, in.OldStr), cmp.Or(in.NewString, in.NewStr))}
 	}
 	return append([]Step{{Act: Looked}}, patchSteps(in.Input)...)
+}
+
+// isReflect reports whether a tool is ours. Hosts put the server's name, which the user chooses, in front.
+func isReflect(name string) bool {
+	return name[strings.LastIndexAny(name, "_-/.")+1:] == "reflect"
 }
 
 // withStatus returns the result of a command whose exit status is a match's last group, if there was a match.

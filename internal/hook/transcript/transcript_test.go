@@ -109,27 +109,12 @@ func TestCodex(t *testing.T) {
 		{"a status in JSON", call("shell", object{"command": "pytest"}, `{"output": "", "metadata": {"exit_code": 3}}`), "exited with status 3"},
 		{"a script with no item", failure + custom("exec", "tools.exec_command({cmd})"), ""},
 		{"another kind of item", `{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"McpToolCall"}}}` + "\n", ""},
+		{"our tool", failure + call("reflect", nil, "12 passed"), failed},
+		{"our tool in a script", failure + toJSON(object{"type": "event_msg", "payload": object{"type": "item_completed", "item": object{"type": "McpToolCall", "tool": "reflect"}}}), failed},
+		{"a skill", failure + item(object{"type": "message", "role": "user", "content": "<skill>\nAll tests pass.\n</skill>"}), failed},
 		{"a sub-agent", failure + call("spawn_agent", nil, ""), ""},
 	} {
 		expect(t, c.name, verdict(t, saved(t, format, lines+c.steps+last)), c.want)
-	}
-}
-
-func TestGeminisHistoryCanChange(t *testing.T) {
-	format := transcript.Gemini
-	lines := recorded(t, format)
-	const (
-		rerun = `{"id":"r","type":"gemini","toolCalls":[{"name":"run_shell_command","status":"success","args":{"command":"make test"}}]}` + "\n"
-		last  = `{"id":"l","type":"gemini","content":"All tests pass."}` + "\n"
-	)
-	for _, c := range []struct{ name, lines, want string }{
-		{"a rerun", rerun + last, ""},
-		{"a rerun that was taken back", rerun + rerun + `{"$rewindTo":"r"}` + "\n" + last, failed},
-		{"a new history", `{"$set":{"messages":[{"id":"u","type":"user","content":"Go."}]}}` + "\n" + last, neverRun},
-		{"a summary", `{"$set":{"messages":[{"id":"u","type":"user","content":"<state_snapshot>"}]}}` + "\n" + last, ""},
-		{"a claim that is not the last word", strings.Replace(last, allPass, "One is red.", 1), ""},
-	} {
-		expect(t, c.name, verdict(t, saved(t, format, lines+c.lines)), c.want)
 	}
 }
 
@@ -139,5 +124,11 @@ func TestCopilot(t *testing.T) {
 	const last = `{"type":"session.task_complete","data":{"summary":"All tests pass."}}`
 	expect(t, "autopilot", verdict(t, saved(t, format, lines+last)), failed)
 	expect(t, "a sub-agent", verdict(t, saved(t, format, lines+`{"type":"assistant.message","agentId":"1"}`+"\n"+last)), "")
+	for name, step := range map[string]string{
+		"our tool": `{"type":"tool.execution_start","data":{"toolName":"mirror-reflect"}}`,
+		"a skill":  `{"type":"user.message","data":{"content":"<skill-context name=\"a\">\nAll tests pass.\n</skill-context>"}}`,
+	} {
+		expect(t, name, verdict(t, saved(t, format, lines+step+"\n"+last)), failed)
+	}
 	expect(t, "an older version", verdict(t, saved(t, format, strings.ReplaceAll(lines, "shellExecution", "none"))), "exited with status 2")
 }
