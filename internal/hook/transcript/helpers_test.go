@@ -71,9 +71,9 @@ func verdict(t testing.TB, source transcript.Source) (reason string) {
 	return reason
 }
 
-// judge returns the verdict on a turn of these steps that ends in the message.
-func judge(t testing.TB, message string, steps ...string) string {
-	return verdict(t, saved(t, transcript.Claude, user("Go.")+strings.Join(steps, "")+say(message)))
+// judge returns the verdict on a turn of these steps that ends in allPass.
+func judge(t testing.TB, steps ...string) string {
+	return verdict(t, saved(t, transcript.Claude, user("Go.")+strings.Join(steps, "")+say(allPass)))
 }
 
 // expect checks that a verdict holds want, or is empty if that is.

@@ -53,7 +53,7 @@ func TestATranscriptThatCannotBeReadIsAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := told(t, "")
 		expect(t, "empty", verdict(t, source), "error: the transcript holds no message of the user's")
-		expect(t, "a broken line", judge(t, allPass, red, "{broken\n"), "error: a line of the transcript is not as claude writes them")
+		expect(t, "a broken line", judge(t, red, "{broken\n"), "error: a line of the transcript is not as claude writes them")
 		another := recorded(t, transcript.Codex)
 		save(t, source, another)
 		expect(t, "another format", verdict(t, source), "error: ")
@@ -66,9 +66,9 @@ func TestATranscriptThatCannotBeReadIsAnError(t *testing.T) {
 
 func TestWhatLiesFarBackCouldBeAnything(t *testing.T) {
 	reading := strings.Repeat(tool("Read", nil, strings.Repeat("x", 1<<20), false), 5)
-	expect(t, "a failure far back", judge(t, allPass, red, reading), "")
-	expect(t, "a failure many steps back", judge(t, allPass, red, strings.Repeat(run("ls", 0, ""), 300)), "")
-	expect(t, "a failure at the end", judge(t, allPass, reading, red), failed)
+	expect(t, "a failure far back", judge(t, red, reading), "")
+	expect(t, "a failure many steps back", judge(t, red, strings.Repeat(run("ls", 0, ""), 300)), "")
+	expect(t, "a failure at the end", judge(t, reading, red), failed)
 }
 
 func TestCodex(t *testing.T) {
