@@ -3,9 +3,11 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 )
@@ -37,13 +39,23 @@ type Prompt struct {
 	Shared, Own Text
 	// Need is how many tokens the step may take.
 	Need int
+	// Room is how many more the model may take for thinking.
+	Room int
 	// Seat, from 1, is set for a call that a panel takes turns at. Avoid has the members that should not get it.
 	Seat  int
 	Avoid []int
-	// Cache asks the provider to keep Shared for the calls that follow.
+	// Cache asks the provider to keep Shared for the calls that follow, in this round or a later one.
 	Cache bool
 	// Hint is the model that the host, or its program, is asked to prefer.
 	Hint string
+	// After, if set, holds the call back for an earlier one of its round.
+	After Wait
+}
+
+// A Wait lasts until the call with this ID has ended or released it, or for so long at most.
+type Wait struct {
+	ID     string
+	AtMost time.Duration
 }
 
 // Text returns all that the model is asked.
@@ -54,11 +66,14 @@ func (p Prompt) Joined() Text { return slices.Concat(Text{p.System, "\n\n"}, p.T
 
 // Budget returns how many tokens the reply may take.
 func (p Prompt) Budget() int {
-	if p.MaxTokens > 0 {
-		return p.MaxTokens
-	}
-	return p.Need
+	return cmp.Or(p.MaxTokens, p.Need) + p.Room
 }
+
+// costlyTokens is a reviewer's need.
+const costlyTokens = 4000
+
+// Costly reports whether the budget is our own choice, and too large to spend on finding out that the model thinks.
+func (p Prompt) Costly() bool { return p.MaxTokens == 0 && p.Need >= costlyTokens }
 
 // A Reply is what a model wrote.
 type Reply struct {
@@ -104,7 +119,7 @@ type Source interface {
 type Round struct {
 	// Outcomes has one for each prompt, in order.
 	Outcomes []Outcome
-	// Warnings name the sources that were passed over.
+	// Warnings name the sources that were skipped.
 	Warnings []string
 }
 

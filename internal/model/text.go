@@ -37,6 +37,14 @@ func EstimateTokens(text string) int {
 	return (quarters + 3) / 4
 }
 
+// Tokens is [EstimateTokens] of the whole.
+func (t Text) Tokens() (n int) {
+	for _, piece := range t {
+		n += EstimateTokens(piece)
+	}
+	return n
+}
+
 // Digest tells one text from another.
 func (t Text) Digest() string {
 	hash := sha256.New()

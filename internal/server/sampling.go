@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"time"
 
@@ -47,8 +48,15 @@ func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, 
 	ctx, stop := endWith(ctx, h.listening)
 	defer stop()
 
+	params := samplingRequest(h.exchange, p)
+	if p.Costly() && p.Room == 0 { // Others may wait for it to be sent, which only a stand-in is told of.
+		params.Messages[0].Content[0] = &mcp.TextContent{Text: h.exchange.name(func() io.Reader {
+			source.Release(ctx)
+			return io.MultiReader(strings.NewReader(`"`), p.Text().Escaped(), strings.NewReader(`"`))
+		})}
+	}
 	// Plain CreateMessage rejects a reply of several blocks.
-	result, err := h.session.CreateMessageWithTools(ctx, samplingRequest(h.exchange, p))
+	result, err := h.session.CreateMessageWithTools(ctx, params)
 	if err == nil {
 		reply, err := replyOf(result)
 		if full := h.exchange.share.Take(len(reply.Text), budget.Finishing); full != nil {
@@ -69,7 +77,7 @@ func (h calledHost) Complete(ctx context.Context, p model.Prompt) (model.Reply, 
 		err = wire
 	}
 	return model.Reply{}, failure.New("sampling failed",
-		"check the host's sampling settings, or name another source in --model; it said: %s", text.OneLine(err.Error(), 500))
+		"check the host's sampling settings, or name another source in --model; it said: %s", text.OneLine(err.Error(), 500)).Because(source.ErrHostError)
 }
 
 func samplingRequest(x *exchange, p model.Prompt) *mcp.CreateMessageWithToolsParams {

@@ -41,7 +41,6 @@ func TestABadReplyIsAFailureAndGoesNowhereElse(t *testing.T) {
 		"holds no text choose a text": withContent(object{"type": "image", "data": "AA==", "mimeType": "image/png"}),
 		"failed in mid-reply":         failed,
 		"refused reword":              refused,
-		"used up max_tokens":          scripted.CutOff("<think>hm"),
 	} {
 		t.Run(want, func(t *testing.T) {
 			each(t, eras, func(t *testing.T, version string) {

@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/scripted"
+	"github.com/toby/mirror-mcp/internal/source"
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
@@ -49,4 +51,34 @@ func TestOpenAIsCallsShareOneCacheKey(t *testing.T) {
 		}
 		testenv.Equal(t, "times sent, by an estimate", [3]any{m.InputTokens / (len(long) / 4), m.InputEstimated, m.TokensEstimated}, [3]any{5, true, false})
 	}
+}
+
+// askAgain sends one prompt, and then the same with more after it, as a later round trip would: by a replay.
+func askAgain(t *testing.T, entry string, api *scripted.Endpoint) model.Outcome {
+	sources, _ := source.Parse(entry, source.Options{BaseURL: api.URL, Concurrency: 8})
+	first, second, transcript := blind("review", 1, long), blind("again", 1, long), source.Transcript{}
+	first[0].Cache = true
+	sources.Open(source.Caller{}, transcript).Ask(t.Context(), first)
+	replay := sources.Open(source.Caller{}, transcript)
+	replay.Ask(t.Context(), first)
+	return replay.Ask(t.Context(), second).Outcomes[0]
+}
+
+func TestALonePromptThatIsSentAgainIsPaidForOnce(t *testing.T) {
+	testenv.Equal(t, "cached tokens", askAgain(t, "anthropic/m", testenv.Endpoint(t, (&scripted.Biller{Text: "Yes."}).Respond)).Cached, len(long)/4)
+
+	api := testenv.Endpoint(t, scripted.Chats("Yes."))
+	askAgain(t, "openai/gpt-5.6", api)
+	testenv.Equal(t, "requests", len(api.Requests()), 2)
+	for _, r := range api.Requests() {
+		testenv.Contains(t, r.Text, "prompt_cache_breakpoint", `"prompt_cache_key":"`+model.Text{long}.Digest())
+	}
+}
+
+func TestAPromptThatIsAllSharedHasNoBlankPart(t *testing.T) {
+	api := testenv.Endpoint(t, (&scripted.Biller{Text: "Yes."}).Respond)
+	sources, _ := source.Parse("anthropic/m", source.Options{BaseURL: api.URL, Concurrency: 8})
+	sources.Open(source.Caller{}, source.Transcript{}).Ask(t.Context(), []model.Prompt{{Shared: model.Text{long}, Cache: true}})
+	testenv.Contains(t, api.Requests()[0].Text, "cache_control")
+	testenv.Lacks(t, api.Requests()[0].Text, `"text":""`)
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
@@ -12,7 +13,9 @@ import (
 // A chain serves a whole reflection from the first of its members that gives a usable reply.
 type chain struct {
 	members []member
-	serving model.Source
+	// hasModel reports whether a member would put a call to a model.
+	hasModel func(member) bool
+	serving  model.Source
 }
 
 func (c *chain) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
@@ -24,11 +27,17 @@ func (c *chain) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 		warnings   []string
 		guidedOnly bool
 	)
-	for _, m := range c.members {
+	for i, m := range c.members {
 		if guidedOnly && m.Kind != Guided {
 			continue
 		}
-		round := m.Ask(ctx, prompts)
+		var round model.Round
+		// A silent host's text may go to no other model, and the panel keeps its own time.
+		if m.Kind != Host && m.Kind != Guided && slices.ContainsFunc(c.members[i+1:], c.hasModel) {
+			round = askOrGiveWay(ctx, m, prompts)
+		} else {
+			round = m.Ask(ctx, prompts)
+		}
 		cause := round.Failure()
 		if cause == nil || errors.Is(cause, failure.ErrNoModel) {
 			c.serving, round.Warnings = m, append(warnings, round.Warnings...)

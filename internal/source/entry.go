@@ -3,19 +3,16 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"sync"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
-	"github.com/toby/mirror-mcp/internal/source/api"
 	"github.com/toby/mirror-mcp/internal/source/program"
 	"github.com/toby/mirror-mcp/internal/source/received"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// ErrNoSampling passes over a host whose client has no model to offer.
+// ErrNoSampling skips a host whose client has no model to offer.
 var ErrNoSampling = failure.New("this client offers no sampling",
 	"add a source to --model, such as cli/claude, ollama/MODEL or guided").Because(failure.ErrUnavailable)
 
@@ -34,9 +31,6 @@ func (e Entry) Open(caller Caller) model.Source {
 	case Self:
 		return tidy{e.Text, "cli", caller.Agent.Model, self{e.agents, caller.Agent}}
 	}
-	if slices.Contains(api.Kinds(), e.Kind) {
-		return tidy{e.Text, e.Kind, "", &caching{source: Together(e.model)}}
-	}
 	return tidy{e.Text, e.Kind, "", Together(e.model)}
 }
 
@@ -48,11 +42,16 @@ type self struct {
 
 var errNoSelf = failure.New("the caller is no agent program that can be run here", "name one in --model, such as cli/claude").Because(failure.ErrUnavailable)
 
-func (s self) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
-	if s.host.Program() == "" || program.Inside(s.host.Environ, s.host.Dir) {
-		return model.Failed(len(prompts), errNoSelf)
+// checkSelf returns why [Self] has no model for this host, or nil.
+func checkSelf(host program.Host) error {
+	if host.Program() == "" || program.Inside(host.Environ, host.Dir) {
+		return errNoSelf
 	}
-	if err := s.host.Check(); err != nil {
+	return host.Check()
+}
+
+func (s self) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
+	if err := checkSelf(s.host); err != nil {
 		return model.Failed(len(prompts), failure.Of(err))
 	}
 	return Together(s.agents[s.host.Program()]).Ask(ctx, prompts)
@@ -65,36 +64,7 @@ func (f failing) Ask(_ context.Context, prompts []model.Prompt) model.Round {
 	return model.Failed(len(prompts), f.why)
 }
 
-// Together returns a source that makes a round's calls all at once.
-func Together(m model.Model) model.Source { return together{m} }
-
-type together struct{ model model.Model }
-
-func (t together) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	outcomes := make([]model.Outcome, len(prompts))
-	var calls sync.WaitGroup
-	for i, p := range prompts {
-		calls.Go(func() {
-			if outcomes[i] = t.complete(ctx, p); errors.Is(outcomes[i].Failure, failure.ErrDeclined) {
-				cancel(outcomes[i].Failure) // Do not make the user say no to each of the others.
-			}
-		})
-	}
-	calls.Wait()
-	return model.Round{Outcomes: outcomes}
-}
-
-func (t together) complete(ctx context.Context, p model.Prompt) (o model.Outcome) {
-	defer func() {
-		if recover() != nil { // On a goroutine of its own, a panic would end the server.
-			o.Failure = failure.New("internal error", "a model call panicked; please report this bug")
-		}
-	}()
-	return model.OutcomeOf(t.model.Complete(ctx, p))
-}
-
+// tidy makes a source's replies fit to show, and names the entry in its failures.
 type tidy struct {
 	entry, kind, hint string
 	source            model.Source
@@ -122,7 +92,7 @@ func (t tidy) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
 
 func tidyReply(reply model.Reply, p model.Prompt) model.Reply {
 	if reply.Input == 0 {
-		reply.Input, reply.InputEstimated = estimate(p.Joined()), true
+		reply.Input, reply.InputEstimated = p.Joined().Tokens(), true
 	}
 	if reply.Output == 0 {
 		reply.Output, reply.Estimated = model.EstimateTokens(reply.Text), true
@@ -140,7 +110,7 @@ func whyEmpty(reply model.Reply) *failure.Failure {
 	case reply.Cut != "":
 		return failure.New("the model stopped before it answered", "try again, or use another model; %s", reply.Cut)
 	case reply.Truncated:
-		return failure.New("the model used up max_tokens before it answered", "raise max_tokens, as a reasoning model needs")
+		return failure.New("the model used up max_tokens before it answered", "raise max_tokens or --reasoning-tokens").Because(errRanOut)
 	default:
 		return failure.New("the model's reply was empty", "try again, raise max_tokens, or use another model")
 	}

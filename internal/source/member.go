@@ -11,6 +11,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/source/api"
 )
 
 // Open returns the source of one reflection. What the transcript holds is not asked again.
@@ -20,11 +21,21 @@ func (s Sources) Open(caller Caller, transcript Transcript) model.Source {
 		record = transcript
 	}
 	var lock sync.Mutex
-	var hostSilent atomic.Bool
+	host := new(hostState)
 	open := func(e Entry, place string, number int) member {
-		return member{e, number, recorder{e.Open(caller), e, place, record, &lock}, &hostSilent}
+		var source model.Source = recorder{e.Open(caller), e, place, record, &lock}
+		// What stands before the recorder sees the replayed calls too, so its state survives round trips.
+		switch {
+		case e.Kind == Host && s.reasoningTokens > 0:
+			source = &thinkingHost{source: source, room: s.reasoningTokens}
+		case slices.Contains(api.Kinds(), e.Kind):
+			source = &caching{source: source}
+		}
+		return member{e, number, source, host}
 	}
-	c := &chain{}
+	c := &chain{hasModel: func(m member) bool {
+		return m.HasModel() || m.Kind == Host && caller.Host != nil || m.Kind == Self && checkSelf(caller.Agent) == nil || m.Kind == Guided && s.Panel != nil
+	}}
 	p := &panel{rest: c, names: map[string]member{}}
 	for i, e := range s.Panel {
 		place := len(p.members)
@@ -35,7 +46,7 @@ func (s Sources) Open(caller Caller, transcript Transcript) model.Source {
 	}
 	for i, e := range s.Chain {
 		if e.Kind == Guided && s.Panel != nil {
-			c.members = append(c.members, member{Entry: e, source: firstMember{p}})
+			c.members = append(c.members, member{Entry: e, source: firstMember{p}, host: host})
 		} else {
 			c.members = append(c.members, open(e, fmt.Sprintf("%d/", i), 0))
 		}
@@ -52,17 +63,28 @@ type member struct {
 	// number is its place in the panel, from 1.
 	number int
 	source model.Source
-	// hostSilent is shared by the members of --model and --panel.
-	hostSilent *atomic.Bool
+	host   *hostState
+}
+
+// hostState is what the host has done that binds every member of --model and --panel, for the rest of the reflection.
+type hostState struct {
+	silent   atomic.Bool
+	declined atomic.Pointer[failure.Failure]
 }
 
 func (m member) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
-	if (m.Kind == Host || m.Kind == Self) && m.hostSilent.Load() {
+	if no := m.host.declined.Load(); no != nil {
+		return model.Failed(len(prompts), no)
+	}
+	if (m.Kind == Host || m.Kind == Self) && m.host.silent.Load() {
 		return model.Failed(len(prompts), failure.New(m.Text+": not asked, since the host's model stayed silent", "approve the sampling request in the host").Because(failure.ErrSilent))
 	}
 	round := m.source.Ask(ctx, prompts)
-	if m.Kind == Host && errors.Is(round.Failure(), failure.ErrSilent) {
-		m.hostSilent.Store(true)
+	switch f := round.Failure(); {
+	case errors.Is(f, failure.ErrDeclined):
+		m.host.declined.Store(f)
+	case errors.Is(f, failure.ErrSilent) && m.Kind == Host:
+		m.host.silent.Store(true)
 	}
 	for i, o := range round.Outcomes {
 		if m.number > 0 && o.Replied() {

@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 )
 
-// A panel deals the seated calls of one reflection to its members in turn, and leaves the rest to --model.
-// The deal depends only on the seats and on who has failed, so a replay repeats it.
+// A panel has its members take turns at the blind calls of one reflection, and leaves the rest to --model.
+// Who gets a call depends only on its [model.Prompt.Seat] and on who has failed, so a replay repeats it.
 type panel struct {
-	// members has any host first. One that fails is taken out, and its failure kept.
-	members  []member
-	failures []*failure.Failure
-	rest     model.Source
+	// members has any host first. It is never empty.
+	members []member
+	rest    model.Source
 	// names has the first member that gave each model's name.
 	names map[string]member
 }
@@ -46,7 +44,7 @@ type hand struct {
 	round  model.Round
 }
 
-// deal asks until every call has an outcome from a member that works, or none is left.
+// deal asks until every call has an outcome from a member that works, or each has failed.
 func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 	// What the host has yet to reply to keeps the other calls waiting, unsent.
 	round := model.Failed(len(prompts), failure.New("not asked", "the host is asked first"))
@@ -54,8 +52,9 @@ func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 	for i := range prompts {
 		open = append(open, i)
 	}
-	for len(open) > 0 && len(p.members) > 0 {
-		hands := p.hands(prompts, open)
+	working, failed := slices.Clone(p.members), []*hand{}
+	for len(open) > 0 && len(working) > 0 {
+		hands := handsOf(working, prompts, open)
 		if open = nil; hands[0].Kind == Host { // A decline must find nothing sent elsewhere.
 			for _, h := range hands[1:] {
 				open = append(open, h.places...)
@@ -63,7 +62,7 @@ func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 			hands = hands[:1]
 		}
 		noneHasReplied := len(p.names) == 0
-		play(ctx, hands, prompts, len(open) > 0 || noneHasReplied && len(p.members) > len(hands))
+		play(ctx, hands, prompts, len(open) > 0 || noneHasReplied && len(working) > len(hands))
 		for _, h := range hands {
 			for i, place := range h.places {
 				round.Outcomes[place] = h.round.Outcomes[i]
@@ -73,25 +72,43 @@ func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 				return round
 			}
 			if f != nil {
-				p.members = slices.DeleteFunc(p.members, func(m member) bool { return m.number == h.number })
-				p.failures, open = append(p.failures, f), append(open, h.places...)
-				round.Warnings = append(round.Warnings, "left out of the panel: "+f.Error())
+				working, failed, open = slices.DeleteFunc(working, h.is), append(failed, h), append(open, h.places...)
 			}
 		}
 	}
+	var causes []*failure.Failure
+	for _, h := range failed {
+		causes = append(causes, h.round.Failure())
+		if len(working) > 0 { // If all failed, the fault may be the call's, and the next round gets its own try.
+			round.Warnings = append(round.Warnings, p.blame(h, prompts[0].Seat > 0))
+		}
+	}
 	for _, place := range open {
-		round.Outcomes[place] = model.Outcome{Failure: allOf(p.failures)}
+		round.Outcomes[place] = model.Outcome{Failure: allOf(causes)}
 	}
 	p.sign(&round)
 	return round
 }
 
-// hands deals the calls at the given places. The hands are in the members' order, and none is empty.
-func (p *panel) hands(prompts []model.Prompt, places []int) []*hand {
-	hands := make([]*hand, len(p.members))
+// blame takes out a member that failed where another did not, and returns the warning. One that
+// failed at a call of --model's, such as a merge, stays for the blind calls unless it was too slow.
+func (p *panel) blame(h *hand, blind bool) string {
+	f := h.round.Failure()
+	if !blind && !errors.Is(f, failure.ErrSilent) {
+		return f.Error()
+	}
+	p.members = slices.DeleteFunc(p.members, h.is)
+	return "left out of the panel: " + f.Error()
+}
+
+func (h *hand) is(m member) bool { return m.number == h.number }
+
+// handsOf deals the calls at the given places. The hands are in the members' order, and none is empty.
+func handsOf(members []member, prompts []model.Prompt, places []int) []*hand {
+	hands := make([]*hand, len(members))
 	for _, place := range slices.Sorted(slices.Values(places)) {
 		var all, fresh []int
-		for i, m := range p.members {
+		for i, m := range members {
 			if all = append(all, i); !slices.Contains(prompts[place].Avoid, m.number) {
 				fresh = append(fresh, i)
 			}
@@ -101,7 +118,7 @@ func (p *panel) hands(prompts []model.Prompt, places []int) []*hand {
 		}
 		i := fresh[max(prompts[place].Seat-1, 0)%len(fresh)]
 		if hands[i] == nil {
-			hands[i] = &hand{member: p.members[i]}
+			hands[i] = &hand{member: members[i]}
 		}
 		hands[i].places = append(hands[i].places, place)
 	}
@@ -112,12 +129,7 @@ func (p *panel) hands(prompts []model.Prompt, places []int) []*hand {
 func play(ctx context.Context, hands []*hand, prompts []model.Prompt, othersWait bool) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	hurry := sync.OnceFunc(func() {
-		if deadline, ok := ctx.Deadline(); ok {
-			timer := time.AfterFunc(time.Until(deadline)/2, func() { cancel(errSlow) })
-			context.AfterFunc(ctx, func() { timer.Stop() })
-		}
-	})
+	hurry := sync.OnceFunc(func() { context.AfterFunc(ctx, atHalfTime(ctx, func() { cancel(errSlow) })) })
 	if othersWait {
 		hurry()
 	}

@@ -48,7 +48,7 @@ func reflect(t *testing.T, api *scripted.Endpoint, args ...string) scripted.Outc
 	return testenv.Run(t, "", append([]string{"OPENAI_BASE_URL=" + api.URL, "reflect", "Q", "--json"}, args...)...).Outcome()
 }
 
-func seats(o scripted.Outcome) string {
+func askedModels(o scripted.Outcome) string {
 	var names []string
 	for _, step := range o.Steps {
 		names = append(names, step.Model)
@@ -61,16 +61,16 @@ var calibrating = object{"question": "Q", "answer": "12", "strategy": "calibrate
 func TestMembersTakeTurnsAndTheReflectionSaysWhoDissented(t *testing.T) {
 	api := models(t, answering(map[string]string{"a": "FINAL: 12", "b": "FINAL: 13"}))
 	got := reflect(t, api, "--strategy=calibrate", "--answer=12", "--panel=openai/a, openai/b")
-	testenv.Equal(t, "seats and warnings", seats(got)+got.Warnings(), "a b a b a")
+	testenv.Equal(t, "models and warnings", askedModels(got)+got.Warnings(), "a b a b a")
 	testenv.Contains(t, got.Reflection, "3 of 5", "Agreed: a. Dissented: b.")
 	m := got.Metadata
 	testenv.Equal(t, "spending", fmt.Sprint(m.Models, m.InputTokens, m.TokensUsed, m.InputEstimated), "[{openai a 3 300 21} {openai b 2 200 14}] 500 35 false")
 }
 
-func TestAMemberThatFailsIsLeftOutAndItsSeatsAreDealtAgain(t *testing.T) {
+func TestAMemberThatFailsIsLeftOutAndItsCallsGoToTheOthers(t *testing.T) {
 	api := models(t, answering(map[string]string{"b": "FINAL: 12"}))
 	got := reflect(t, api, "--strategy=calibrate", "--answer=12", "--panel=openai/a,openai/b")
-	testenv.Equal(t, "seats", seats(got), "b b b b b")
+	testenv.Equal(t, "models", askedModels(got), "b b b b b")
 	testenv.Contains(t, got.Warnings(), "left out of the panel: openai/a: the key was refused")
 	testenv.Contains(t, got.Reflection, "Only b answered")
 	testenv.Contains(t, reflect(t, api, "--strategy=calibrate", "--panel=openai/a,openai/c").Failure(), "openai/a: the key", "openai/c: the key")
@@ -93,7 +93,7 @@ func TestOtherCallsGoToModelOrElseToTheFirstMember(t *testing.T) {
 		testenv.Contains(t, reflect(t, api, "--answer=12", "--strategy", strategy, "--panel=openai/a,openai/b", "--model=openai/m").Reflection, "By m")
 	}
 	got := reflect(t, api, "--answer=12", "--strategy=verify", "--panel=openai/a,openai/b", "--model=openai/m")
-	testenv.Equal(t, "checks", seats(got), "a b a")
+	testenv.Equal(t, "checks", askedModels(got), "a b a")
 	testenv.Contains(t, got.Reflection, "The panel: a, b.", "that of m")
 }
 
@@ -120,19 +120,19 @@ func TestEachMemberAuditsEveryClaim(t *testing.T) {
 	testenv.Contains(t, got.Reflection, "a: supported; b: contradicted; c: contradicted")
 }
 
-func inBothEras(t *testing.T, test func(*testing.T, string)) {
+func inBothVersions(t *testing.T, test func(*testing.T, string)) {
 	for _, version := range []string{scripted.Older, scripted.Newer} {
 		t.Run(version, func(t *testing.T) { test(t, version) })
 	}
 }
 
 func TestTheHostIsAMemberAndNoOtherIsAskedTwice(t *testing.T) {
-	inBothEras(t, func(t *testing.T, version string) {
+	inBothVersions(t, func(t *testing.T, version string) {
 		api := models(t, answering(map[string]string{"a": "FINAL: a dozen"}))
 		host := &scripted.Host{Version: version, Sample: scripted.Always(scripted.Says("FINAL: 12\nSAME: 1, 2"))}
 		testenv.Serve(t, host, "OPENAI_BASE_URL="+api.URL, "--panel=openai/a,host")
 		got := host.Reflect(t.Context(), calibrating)
-		testenv.Equal(t, "result", [3]any{got.Verdict, seats(got), len(api.Requests())}, [3]any{"holds", "scripted-1 a scripted-1 a scripted-1", 2})
+		testenv.Equal(t, "result", [3]any{got.Verdict, askedModels(got), len(api.Requests())}, [3]any{"holds", "scripted-1 a scripted-1 a scripted-1", 2})
 	})
 }
 
@@ -151,12 +151,12 @@ func TestAReflectionGoesOnAtAnotherReplicaWithTheSamePanel(t *testing.T) {
 		result = host.Call(t.Context(), calibrating, result.RequestState, host.Respond(result))
 	}
 	got := result.Outcome()
-	testenv.Equal(t, "result", [3]any{got.Verdict, seats(got), len(api.Requests())}, [3]any{"holds", "scripted-1 b b scripted-1 scripted-1", 4})
+	testenv.Equal(t, "result", [3]any{got.Verdict, askedModels(got), len(api.Requests())}, [3]any{"holds", "scripted-1 b b scripted-1 scripted-1", 4})
 	testenv.Contains(t, got.Warnings(), "left out of the panel: openai/a")
 }
 
 func TestADeclineSendsNothingToTheOtherMembers(t *testing.T) {
-	inBothEras(t, func(t *testing.T, version string) {
+	inBothVersions(t, func(t *testing.T, version string) {
 		api := models(t, answering(nil))
 		host := &scripted.Host{Version: version, Sample: scripted.Always(&scripted.Error{Code: -1, Message: "no"})}
 		testenv.Serve(t, host, "OPENAI_BASE_URL="+api.URL, "--panel=openai/a,host", "--model=guided")
@@ -211,7 +211,7 @@ func TestEachMembersKeyGoesToItsOwnAddressOnly(t *testing.T) {
 	anthropic := testenv.Endpoint(t, scripted.Sends(200, `{"model": "c", "stop_reason": "end_turn", "content": [{"type": "text", "text": "FINAL: 1"}]}`))
 	got := testenv.Run(t, "", "OPENAI_API_KEY=key-of-openai", "ANTHROPIC_API_KEY=key-of-anthropic", "OPENAI_BASE_URL="+elsewhere.URL, "ANTHROPIC_BASE_URL="+anthropic.URL,
 		"reflect", "Q", "--json", "--strategy=calibrate", "--model=openai/m", "--base-url", openAI.URL, "--panel=openai/a,anthropic/c").Outcome()
-	testenv.Equal(t, "seats, and requests elsewhere", [2]any{seats(got), len(elsewhere.Requests())}, [2]any{"a c a c a", 0})
+	testenv.Equal(t, "models, and requests elsewhere", [2]any{askedModels(got), len(elsewhere.Requests())}, [2]any{"a c a c a", 0})
 	for api, want := range map[*scripted.Endpoint]string{openAI: "key-of-openai", anthropic: "key-of-anthropic"} {
 		keys := regexp.MustCompile(`key-of-\w+`).FindAllString(fmt.Sprint(api.Requests()[0].Header), -1)
 		testenv.Equal(t, "keys", strings.Join(slices.Compact(keys), " "), want)

@@ -36,7 +36,7 @@ type Options struct {
 	Timeout time.Duration
 	// Concurrency bounds the calls at once to one API or program.
 	Concurrency int
-	// ReasoningTokens is added to a budget that a model spent on thinking.
+	// ReasoningTokens is added to a budget for a model's thinking.
 	ReasoningTokens int
 }
 
@@ -61,6 +61,8 @@ type Sources struct {
 	Panel []Entry
 	// Record, if set, takes the place of each reflection's transcript.
 	Record Record
+
+	reasoningTokens int
 }
 
 // A Caller is what the other end of one reflection can offer.
@@ -101,6 +103,7 @@ func Available(environ proc.Environ) (entries []string) {
 // Parse reads the value of --model, and of --panel. It opens no connection and
 // starts no program, so a missing key or program shows at the first call.
 func Parse(list string, opts Options) (s Sources, err error) {
+	s.reasoningTokens = opts.ReasoningTokens
 	addressed := apisIn(list)
 	if len(addressed) == 0 {
 		addressed = slices.Compact(apisIn(opts.Panel))

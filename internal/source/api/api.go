@@ -16,7 +16,6 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
-	"github.com/toby/mirror-mcp/internal/source/received"
 )
 
 var dialects = map[string]dialect{
@@ -43,7 +42,7 @@ type Options struct {
 	BaseURL string
 	// Concurrency is how many connections to keep.
 	Concurrency int
-	// ReasoningTokens is added to a budget that a model spent on thinking.
+	// ReasoningTokens is added to a budget for the model's thinking.
 	ReasoningTokens int
 }
 
@@ -87,6 +86,8 @@ type api struct {
 	key     string
 	client  *http.Client
 	learned atomic.Uint32 // of quirk
+	// outputLimit is the most tokens that it has said a request may ask for, or 0.
+	outputLimit atomic.Int64
 }
 
 func newAPI(d dialect, modelName string, opts Options) (*api, error) {
@@ -116,14 +117,17 @@ func (a *api) Complete(ctx context.Context, p model.Prompt) (model.Reply, error)
 		return model.Reply{}, failure.New(a.keyNames()+" is not set", "add it to this server's env in your host")
 	}
 	var (
-		quirks = quirk(a.learned.Load())
-		spent  model.Usage
-		// starved is the reply whose budget went on thinking, and misplaced the error at the first of two addresses.
-		starved   *model.Reply
+		quirks  = quirk(a.learned.Load())
+		ceiling = int(a.outputLimit.Load())
+		spent   model.Usage
+		// ranOut is the reply whose budget, ranOutAt, went on thinking.
+		ranOut   model.Reply
+		ranOutAt int
+		// misplaced is the error at the first of two addresses.
 		misplaced error
 	)
 	for {
-		r, warnings := a.prepare(p, quirks)
+		r, warnings := a.prepare(p, quirks, ceiling)
 		c, err := a.send(ctx, r)
 		if rejected, ok := errors.AsType[*statusError](err); ok {
 			switch q := a.quirkBehind(rejected, r); {
@@ -134,21 +138,31 @@ func (a *api) Complete(ctx context.Context, p model.Prompt) (model.Reply, error)
 				continue
 			case misplaced != nil && rejected.status == http.StatusNotFound:
 				return model.Reply{}, misplaced
-			case starved != nil && rejected.wantsLess():
-				return noRoomToThink(*starved, rejected)
-			case p.MaxTokens == 0 && p.Need > model.DefaultMaxTokens && rejected.wantsLess(): // The budget was our choice.
-				p.Need = max(p.Need/2, model.DefaultMaxTokens)
-				continue
+			case rejected.wantsLess():
+				if ceiling = fewerTokens(r, rejected); ceiling > 0 && ceiling == rejected.statedLimit() {
+					a.outputLimit.Store(int64(ceiling))
+				}
+				if ceiling > ranOutAt {
+					continue
+				}
+				if ranOutAt > 0 {
+					return noRoomToThink(ranOut, rejected)
+				}
 			}
 		}
 		if err != nil {
 			return model.Reply{}, err
 		}
+		if c.thoughtAtLength(p) {
+			quirks |= thinksAtLength
+		}
 		spent.Add(c.Usage)
 		c.Usage, c.Model, c.Warnings = spent, cmp.Or(c.Model, a.model), warnings
-		if c.starved(p) && !quirks.has(thinks) && a.ReasoningTokens > 0 {
-			quirks, starved = quirks|thinks, &c.Reply
-			continue
+		if c.ranOutThinking(p) && a.ReasoningTokens > 0 {
+			if quirks |= ranOutThinking; a.tokens(p, quirks, ceiling) > r.maxTokens {
+				ranOut, ranOutAt = c.Reply, r.maxTokens
+				continue
+			}
 		}
 		// Only now is it known that the changes were the cure.
 		a.learned.Or(uint32(quirks))
@@ -159,20 +173,4 @@ func (a *api) Complete(ctx context.Context, p model.Prompt) (model.Reply, error)
 // keyNames leaves out ANTHROPIC_AUTH_TOKEN, which is for gateways.
 func (a *api) keyNames() string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(a.keyVars), func(name string) bool { return name == anthropicToken && a.key == "" }), " or ")
-}
-
-// starved reports whether thinking left the answer too few tokens.
-func (c completion) starved(p model.Prompt) bool {
-	visible, thought := received.WithoutThinking(c.Text, p.Text())
-	return c.Truncated && c.Cut == "" && (c.thought || thought || visible == "")
-}
-
-// noRoomToThink keeps the first reply, if it has text, when the larger budget was refused.
-func noRoomToThink(first model.Reply, rejected *statusError) (model.Reply, error) {
-	const fix = "lower --reasoning-tokens, or give the model a larger window"
-	if visible, _ := received.WithoutThinking(first.Text, nil); visible == "" {
-		return first, failure.New("the model's window has no room for its thinking", "%s; it said: %s", fix, rejected.message)
-	}
-	first.Warnings = append(first.Warnings, "the model's window has no room for --reasoning-tokens more; "+fix)
-	return first, nil
 }

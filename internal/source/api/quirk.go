@@ -17,9 +17,10 @@ const (
 	noStop
 	noSystem
 	completionTokens // It wants max_completion_tokens for max_tokens.
-	thinks
-	responsesOnly // OpenAI serves it by the Responses API alone.
-	versionedPath // Its address lacks the /v1 that its server wants.
+	ranOutThinking   // It has spent a whole budget on thinking.
+	thinksAtLength   // It has not, but only since it had the room.
+	responsesOnly    // OpenAI serves it by the Responses API alone.
+	versionedPath    // Its address lacks the /v1 that its server wants.
 	noCacheMarks
 )
 
@@ -36,22 +37,21 @@ func (a *api) quirkBehind(e *statusError, r request) quirk {
 	}
 	suspect(responsesOnly, e.status/100 == 4 && e.says("/responses", "responses api", "not a chat model", "chatcompletion operation does not work"))
 	if rejected {
-		starved := e.says("could not finish the message")
-		suspect(thinks, starved && a.ReasoningTokens > 0)
-		suspect(completionTokens, !e.tooLong() && e.says("max_completion_tokens") || e.param == "max_tokens" && e.says("unsupported"))
+		suspect(ranOutThinking, e.ranOut() && a.ReasoningTokens > 0 && r.maxTokens <= r.Budget())
+		suspect(completionTokens, !e.tooLong() && e.statedLimit() == 0 && e.says("max_completion_tokens") || e.param == "max_tokens" && e.says("unsupported"))
 		suspect(noTemperature, e.says("temperature"))
 		suspect(noStop, e.says("stop") && len(r.Stop) > 0)
 		suspect(noSystem, e.says("system", "developer instruction") && r.System != "")
-		suspect(noCacheMarks, suspects == 0 && r.Cache && !e.wantsLess())
+		suspect(noCacheMarks, suspects == 0 && r.Cache && !e.wantsLess() && !e.ranOut())
 	}
 	// Gateways answer a wrong path in many ways.
-	suspect(versionedPath, suspects == 0 && (e.foreign || e.status/100 == 4 && !rejected && !e.passing() && !e.exhausted))
+	suspect(versionedPath, suspects == 0 && (e.foreign || e.status/100 == 4 && !rejected && !e.passing() && !e.exhausted && !e.wantsLess()))
 	return suspects
 }
 
 // prepare fits a prompt to the model, and says what it changed.
-func (a *api) prepare(p model.Prompt, quirks quirk) (request, []string) {
-	maxTokens := p.Budget()
+func (a *api) prepare(p model.Prompt, quirks quirk, ceiling int) (request, []string) {
+	maxTokens := a.tokens(p, quirks, ceiling)
 	var warnings []string
 	warn := func(format string, args ...any) {
 		warnings = append(warnings, a.model+" "+fmt.Sprintf(format, args...))
@@ -73,9 +73,8 @@ func (a *api) prepare(p model.Prompt, quirks quirk) (request, []string) {
 	if quirks.has(completionTokens) && !quirks.has(responsesOnly) {
 		warn("rejects max_tokens, so it was sent as max_completion_tokens")
 	}
-	if quirks.has(thinks) {
-		maxTokens += a.ReasoningTokens
-		warn("spends max_tokens on thinking, so %d were added (--reasoning-tokens)", a.ReasoningTokens)
+	if added := maxTokens - p.Budget(); added > 0 && quirks.has(ranOutThinking) {
+		warn("spends max_tokens on thinking, so %d were added (--reasoning-tokens)", added)
 	}
 	p.Cache = p.Cache && !quirks.has(noCacheMarks)
 	return request{Prompt: p, model: a.model, maxTokens: maxTokens, quirks: quirks}, warnings

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/rand"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/toby/mirror-mcp/internal/model"
 )
@@ -44,6 +46,9 @@ func (r request) body(frame []byte) io.Reader {
 func (r request) content(partType, mark string, value any) any {
 	if !r.Cache {
 		return wholeText
+	}
+	if !slices.ContainsFunc(r.Own, func(piece string) bool { return strings.TrimSpace(piece) != "" }) { // Anthropic rejects a blank part.
+		return []object{{"type": partType, "text": wholeText, mark: value}}
 	}
 	return []object{{"type": partType, "text": sharedText, mark: value}, {"type": partType, "text": ownText}}
 }

@@ -22,7 +22,7 @@ type statusError struct {
 	status     int
 	message    string
 	param      string
-	exhausted  bool // A quota, which waiting does not mend.
+	exhausted  bool // A quota, which waiting does not fix.
 	retryAfter time.Duration
 	// shouldRetry is the x-should-retry header.
 	shouldRetry string
@@ -37,7 +37,7 @@ func (e *statusError) passing() bool {
 	if e.shouldRetry == "true" || e.shouldRetry == "false" {
 		return e.shouldRetry == "true"
 	}
-	return !e.exhausted && !e.tooLong() &&
+	return !e.exhausted && !e.tooLong() && !e.overRateLimit() &&
 		(slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, e.status) || e.status >= 500)
 }
 
@@ -51,10 +51,17 @@ func (e *statusError) tooLong() bool {
 	return e.says("context length", "context window", "context size", "context limit", "prompt is too long", "input token count")
 }
 
-// wantsLess reports whether a smaller budget may be taken.
+// ranOut is how OpenAI says that a budget went on thinking.
+func (e *statusError) ranOut() bool { return e.says("could not finish the message") }
+
+// wantsLess reports whether a smaller budget may be taken. Servers word that in too many ways to list.
 func (e *statusError) wantsLess() bool {
-	return e.tooLong() || e.status/100 == 4 && e.says("max_tokens", "max_completion_tokens", "max_output_tokens", "maxoutputtokens", "max_new_tokens")
+	aboutTheRequest := slices.Contains([]int{http.StatusBadRequest, http.StatusPaymentRequired, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, e.status)
+	return e.tooLong() || e.overRateLimit() || aboutTheRequest && e.says("tokens", "token limit", "num_predict") && !e.ranOut()
 }
+
+// overRateLimit reports whether one request asks for more tokens than the account may use in a minute.
+func (e *statusError) overRateLimit() bool { return e.says("request too large") }
 
 // errorBody is the union of the APIs' error objects.
 type errorBody struct {
@@ -134,6 +141,8 @@ func (a *api) explain(e *statusError, r request, moderated bool) (what, fix stri
 		return "too many requests", fmt.Sprintf("wait %s, or lower --concurrency", max(e.retryAfter.Round(time.Second), time.Second))
 	case e.tooLong():
 		return "the prompt is too long for the model", "pass less context, or give the model a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH on its server)"
+	case e.ranOut():
+		return "the model used up max_tokens before it answered", "raise max_tokens or --reasoning-tokens"
 	case e.status >= 500, e.status/100 == 2:
 		return "the provider failed", "try again later"
 	default:

@@ -46,7 +46,7 @@ func readCodexConfig(environ proc.Environ) (codexConfig, error) {
 	for _, folder := range []string{codexSystemFolder, c.home} {
 		path := filepath.Join(folder, "config.toml")
 		if _, err := toml.DecodeFile(path, &c); err != nil && folder != "" && !errors.Is(err, fs.ErrNotExist) {
-			return c, failure.New("Codex's configuration cannot be read", "mend %s, which codex must read too", path) // The error may quote a key.
+			return c, failure.New("Codex's configuration cannot be read", "fix %s, which codex must read too", path) // The error may quote a key.
 		}
 	}
 	return c, nil
