@@ -79,39 +79,21 @@ func unwrapOnce(s string) (inside string, wrapped bool) {
 	return "", false
 }
 
-func unpair(text string) (string, bool) {
-	if inside, ok := Unquote(text); ok {
+func unpair(s string) (string, bool) {
+	if inside, ok := text.Unquote(s); ok {
 		return inside, true
 	}
-	if inside, ok := between(text, `\boxed{`, "}"); ok {
+	if inside, ok := text.Between(s, `\boxed{`, "}"); ok {
 		return inside, balanced(inside)
 	}
 	// Around anything else, these may be a shell's or a pattern's.
 	for _, math := range [][2]string{{"$$", "$$"}, {"$", "$"}, {`\(`, `\)`}, {`\[`, `\]`}} {
-		if inside, ok := between(text, math[0], math[1]); ok {
+		if inside, ok := text.Between(s, math[0], math[1]); ok {
 			inside = strings.TrimSpace(inside)
 			return inside, strings.HasPrefix(inside, `\boxed{`) || parseNumber(inside) != nil
 		}
 	}
 	return "", false
-}
-
-// Unquote returns text without the pair of bold or code marks around all of it.
-func Unquote(text string) (inside string, ok bool) {
-	for _, mark := range []string{"```", "``", "`"} {
-		if inside, ok := between(text, mark, mark); ok {
-			return inside, !strings.Contains(inside, mark)
-		}
-	}
-	// As in Markdown, bold hugs its text. Beside a slash, ** is a glob's.
-	inside, ok = between(text, "**", "**")
-	return inside, ok && !strings.Contains(inside, "**") && inside == strings.Trim(inside, " /*")
-}
-
-func between(text, opening, closing string) (string, bool) {
-	inside, opens := strings.CutPrefix(text, opening)
-	inside, closes := strings.CutSuffix(inside, closing)
-	return inside, opens && closes && inside != ""
 }
 
 func balanced(text string) bool {

@@ -139,13 +139,18 @@ func (s *Share) Held() int {
 	return s.held
 }
 
-// InTurn runs read while no other call is reading, unless ctx ends first. What
+// turnLength is how long one call's reading can keep the next waiting. What takes longer is waiting for git.
+const turnLength = 250 * time.Millisecond
+
+// InTurn runs read once no other call has just begun reading, unless ctx ends first. What
 // reading takes cannot be known before: to keep ten lines, it may pass through 32 MiB.
 func (s *Share) InTurn(ctx context.Context, read func()) error {
 	if s != nil {
 		select {
 		case s.budget.turn <- struct{}{}:
-			defer func() { <-s.budget.turn }()
+			pass := sync.OnceFunc(func() { <-s.budget.turn })
+			defer pass()
+			defer time.AfterFunc(turnLength, pass).Stop()
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

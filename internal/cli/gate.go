@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
@@ -13,6 +15,10 @@ type gate struct {
 	FailOn *finding.Verdict `enum:"flawed,uncertain" placeholder:"VERDICT" help:"Exit with 3 on flawed, or on uncertain and flawed."`
 }
 
-func (g gate) check(r *mirror.Result) error {
+// check returns why a result that has been printed earns no exit status of 0.
+func (g gate) check(ctx context.Context, r *mirror.Result) error {
+	if ctx.Err() != nil {
+		return errors.New("interrupted, so that is only what had been found by then")
+	}
 	return report.Gate(r, *cmp.Or(g.FailOn, new(finding.Verdict)))
 }

@@ -36,7 +36,7 @@ func (c *reflectCommand) Run(ctx context.Context, p *Process, s *settings) error
 	if err != nil {
 		return err
 	}
-	return c.check(result)
+	return c.check(ctx, result)
 }
 
 func (c *reflectCommand) reflect(ctx context.Context, p *Process, s *settings) (*mirror.Result, error) {
@@ -50,7 +50,7 @@ func (c *reflectCommand) reflect(ctx context.Context, p *Process, s *settings) (
 	if err := c.Check(); err != nil {
 		return nil, usageError{err}
 	}
-	return engine.Reflect(ctx, mirror.Call{Request: c.Request, Workspace: s.workspace(p, true), Progress: p.progress, Unabridged: !c.JSON})
+	return engine.Reflect(ctx, mirror.Call{Request: c.Request, Workspace: s.workspace(p, true), Progress: p.progress, Unabridged: !c.JSON, Partial: true})
 }
 
 // readFiles fills in the request from --context-file and --answer-file.

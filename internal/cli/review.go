@@ -14,14 +14,15 @@ import (
 )
 
 type reviewCommand struct {
-	Paths    []string `arg:"" optional:"" name:"path" sep:"none" help:"Files, path:10-40, folders or globs; - is a diff on stdin."`
-	File     []string `sep:"none" placeholder:"PATH" help:"The same as a path."`
-	Diff     string   `placeholder:"REV" help:"HEAD (all uncommitted; the default with no path), staged, a branch (all since it), or A..B."`
-	Question string   `placeholder:"TEXT" help:"What the work is meant to do."`
-	Context  string   `placeholder:"TEXT" help:"What else the reviewers should know."`
-	Depth    int      `json:"depth" default:"1" help:"More reviewers, parts and checks."`
-	ThreadID string   `placeholder:"ID" help:"Continue this thread of --store."`
-	Format   string   `default:"text" enum:"text,json,sarif" help:"What to print: text, json or sarif."`
+	Paths     []string `arg:"" optional:"" name:"path" sep:"none" help:"Files, path:10-40, folders or globs; - is a diff on stdin."`
+	File      []string `sep:"none" placeholder:"PATH" help:"The same as a path."`
+	Diff      string   `placeholder:"REV" help:"HEAD (all uncommitted; the default with no path), staged, a branch (all since it), or A..B."`
+	Directory string   `placeholder:"DIR" help:"A subfolder or worktree to take the paths and the diff from."`
+	Question  string   `placeholder:"TEXT" help:"What the work is meant to do."`
+	Context   string   `placeholder:"TEXT" help:"What else the reviewers should know."`
+	Depth     int      `json:"depth" default:"1" help:"More reviewers, parts and checks."`
+	ThreadID  string   `placeholder:"ID" help:"Continue this thread of --store."`
+	Format    string   `default:"text" enum:"text,json,sarif" help:"What to print: text, json or sarif."`
 	gate
 }
 
@@ -45,7 +46,7 @@ func (c *reviewCommand) Run(ctx context.Context, p *Process, s *settings) error 
 	if err != nil {
 		return err
 	}
-	return c.check(result)
+	return c.check(ctx, result)
 }
 
 func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*mirror.Result, error) {
@@ -56,7 +57,7 @@ func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*m
 	paths := append(c.Paths, c.File...)
 	r := mirror.Request{
 		Strategy: "review", Question: cmp.Or(c.Question, unstatedPurpose), Context: c.Context, Depth: &c.Depth, ThreadID: c.ThreadID,
-		Diff: c.Diff, Files: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }),
+		Directory: c.Directory, Diff: c.Diff, Files: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }),
 	}
 	switch fromStdin := len(r.Files) < len(paths); {
 	case fromStdin && c.Diff != "":
@@ -74,7 +75,7 @@ func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*m
 	if err := r.Check(); err != nil {
 		return nil, usageError{err}
 	}
-	call := mirror.Call{Request: r, Workspace: s.workspace(p, true), Progress: p.progress, Unabridged: true}
+	call := mirror.Call{Request: r, Workspace: s.workspace(p, true), Progress: p.progress, Unabridged: true, Partial: true}
 	if engine.Sources = engine.Sources.WithoutWorksheet(); !engine.Sources.ReachModel() {
 		call.Progress = nil
 	}

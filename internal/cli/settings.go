@@ -34,9 +34,17 @@ type settings struct {
 	Concurrency     int           `setting:"" default:"8" help:"Model calls at once to an API or a program."`
 	Root            string        `setting:"" placeholder:"DIR" help:"The folder that files and diffs are read from. By default, the project's."`
 	PartSize        byteSize      `setting:"" default:"200KB" help:"The most of files and diffs in one prompt."`
-	Store           string        `setting:"" default:"memory" help:"Where threads are kept: memory, a directory, or a redis:// or rediss:// address."`
-	LogLevel        slog.Level    `setting:"" default:"info" help:"What to log on stderr: debug, info, warn or error."`
+	Reviewers       *int          `setting:"" placeholder:"N" help:"How many read each part of a review. By default 3 x depth, and 1 in hook."`
+	Exclude         []string      `setting:"" sep:"none" placeholder:"GLOB" help:"Leave these files out of a diff. May be repeated."`
+	Only            []string      `setting:"" sep:"none" placeholder:"GLOB" help:"Take only these files of a diff. May be repeated."`
+	historySettings
+	sandboxSettings
+	Store    string     `setting:"" default:"memory" help:"Where threads are kept: memory, a directory, or a redis:// or rediss:// address."`
+	LogLevel slog.Level `setting:"" default:"info" help:"What to log on stderr: debug, info, warn or error."`
 }
+
+// maxReviewers keeps a slip of the finger from running up a bill.
+const maxReviewers = 48
 
 // serverDeadline is inside the five minutes that Codex waits for a tool.
 const serverDeadline = 4*time.Minute + 30*time.Second
@@ -59,6 +67,8 @@ func (s *settings) engine(p *Process) (*mirror.Engine, error) {
 	switch {
 	case s.Concurrency < 1:
 		return nil, usage("--concurrency takes a whole number from 1")
+	case s.Reviewers != nil && (*s.Reviewers < 1 || *s.Reviewers > maxReviewers):
+		return nil, usage("--reviewers takes a whole number from 1 to %d", maxReviewers)
 	case s.ReasoningTokens < 0:
 		return nil, usage("--reasoning-tokens takes a whole number from 0")
 	case s.Root != "" && !isFolder(s.root(p)):
@@ -80,15 +90,19 @@ func (s *settings) engine(p *Process) (*mirror.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &mirror.Engine{
-		Sources:  sources,
-		Defaults: s.Tuning,
-		Stop:     s.Stop,
-		Deadline: cmp.Or(s.Deadline, serverDeadline),
-		PartSize: int(s.PartSize),
-		Store:    store,
-		Log:      slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: s.LogLevel})),
-	}, nil
+	engine := &mirror.Engine{
+		Reviewers: *cmp.Or(s.Reviewers, new(0)),
+		Exclude:   s.Exclude,
+		Only:      s.Only,
+		Sources:   sources,
+		Defaults:  s.Tuning,
+		Stop:      s.Stop,
+		Deadline:  cmp.Or(s.Deadline, serverDeadline),
+		PartSize:  int(s.PartSize),
+		Store:     store,
+		Log:       slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: s.LogLevel})),
+	}
+	return engine, errors.Join(s.historySettings.apply(p, engine), s.sandboxSettings.apply(p, engine))
 }
 
 // commandEngine is [settings.engine] for a command that reflects and exits.

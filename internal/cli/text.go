@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -40,7 +39,7 @@ func readDiff(ctx context.Context, p *Process, r *mirror.Request) (string, error
 	case err != nil:
 		return "", fmt.Errorf("stdin: %w", err)
 	case diff == "":
-		return "", failure.New("there is no change", "stdin was empty")
+		return "", material.NoChange("stdin was empty")
 	case !strings.Contains(diff, "\n"):
 		return "", material.ErrNotADiff
 	}

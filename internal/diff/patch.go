@@ -19,8 +19,8 @@ type Patch struct {
 	// Old is the path before the change, if the patch gives one.
 	Path, Old string
 	// Text is not kept if it is Binary or TooLarge.
-	Text                       []byte
-	Binary, Unmerged, TooLarge bool
+	Text                                       []byte
+	Binary, Unmerged, TooLarge, Added, Deleted bool
 
 	// git is set for a patch that git wrote, and so framed.
 	git, inBody bool
@@ -76,21 +76,21 @@ func (p *Patch) endsAt(line, next string) bool {
 
 const unmergedPath = "* Unmerged path "
 
-var (
-	binaryPaths = text.Pattern(`^Binary files .* and (.*) differ$`)
-)
+var binaryPaths = text.Pattern(`^Binary files .* and (.*) differ$`)
 
 func (p *Patch) readHeader(line string) {
 	field, value := "", ""
-	for _, prefix := range []string{"diff --git ", "diff --cc ", "--- ", "+++ ", "rename from ", "rename to ", "copy from ", "copy to ", unmergedPath} {
+	for _, prefix := range []string{"diff --git ", "diff --cc ", "diff --combined ", "--- ", "+++ ", "rename from ", "rename to ", "copy from ", "copy to ", unmergedPath} {
 		if rest, ok := strings.CutPrefix(line, prefix); ok {
 			field, value = prefix, rest
 		}
 	}
+	p.Added = p.Added || strings.HasPrefix(line, "new file") || field == "--- " && pathIn(value) == ""
+	p.Deleted = p.Deleted || strings.HasPrefix(line, "deleted file") || field == "+++ " && pathIn(value) == ""
 	switch name := pathIn(value); {
 	case field == "diff --git ":
 		p.git, p.Path = true, samePath(value)
-	case field == "diff --cc ", field == "rename to ", field == "copy to ":
+	case field == "diff --cc ", field == "diff --combined ", field == "rename to ", field == "copy to ":
 		p.git, p.Path = true, name
 	case field == "rename from ", field == "copy from ":
 		p.Old = name
@@ -102,7 +102,7 @@ func (p *Patch) readHeader(line string) {
 		p.Path = cmp.Or(strings.TrimPrefix(name, "b/"), p.Old)
 	case p.Path != "" && strings.HasPrefix(line, "@@"):
 		p.inBody = true
-	case binaryPaths().MatchString(line), line == "GIT binary patch":
+	case binaryPaths().MatchString(line), line == "Binary files differ", line == "GIT binary patch":
 		p.Path, p.inBody = cmp.Or(p.Path, binaryPaths().ReplaceAllString(line, "$1")), true
 		p.Binary = true
 	}

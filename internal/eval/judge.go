@@ -136,11 +136,10 @@ func (j *judge) plainReview(ctx context.Context, call mirror.Call) (*mirror.Resu
 	raised, readable := reply.Findings.Read(result.Reflection, reply.Shown(code[0].Text))
 	finder := quote.NewFinder(code)
 	for _, f := range raised {
-		if strings.EqualFold(strings.TrimSpace(f.Severity), finding.Low) {
+		if finding.SeverityOf(f.Severity) == finding.Low {
 			continue
 		}
-		bare, _ := text.Unfence(f.Quote)
-		at, found := finder.Find(cmp.Or(bare, strings.Trim(f.Quote, "` ")), "", func(int) bool { return true })
+		at, found := finder.FindCode(f.Quote, quote.Hint{})
 		if readable = readable && found; found {
 			result.Findings = append(result.Findings, finding.Finding{Line: at.Line, Status: finding.Confirmed})
 		}

@@ -26,9 +26,11 @@ type repository struct {
 func openRepository(ctx context.Context, w material.Workspace) (_ *repository, err error) {
 	root := w.Root
 	if root == "" {
-		if root, err = w.Git(w.WorkingDir).Top(ctx); err != nil {
+		here, err := w.Git(w.WorkingDir).Open(ctx)
+		if err != nil {
 			return nil, err
 		}
+		root = here.Top
 	}
 	git := w.Git(root)
 	out, err := git.Output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix")

@@ -14,7 +14,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/toby/mirror-mcp/internal/failure"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -50,7 +49,7 @@ func (r *reader) readNamed(entry string) error {
 		return r.readFolder(entry, repo.Resolve(path), pattern)
 	}
 	if err == nil {
-		err = r.readFile(path, first, last)
+		err = r.readFile(path, first, last, newSource)
 	}
 	if _, explained := errors.AsType[*failure.Failure](err); err == nil || explained {
 		return err
@@ -70,14 +69,14 @@ func (r *reader) admit(path string) error {
 	switch {
 	case !repo.Holds(r.Root, target) && !r.workspace.Personal:
 		return outside
-	case isFolder(target) && isSecret(r.name(target)+"/"), !isFolder(target) && (isSecret(r.name(path)) || isSecret(r.name(target))):
+	case isFolder(target) && IsSecret(r.name(target)+"/"), !isFolder(target) && (IsSecret(r.name(path)) || IsSecret(r.name(target))):
 		return secretFile
 	}
 	return nil
 }
 
 // readFile adds a file that is admitted, or some of its lines.
-func (r *reader) readFile(path string, first, last int) error {
+func (r *reader) readFile(path string, first, last int, rank rank) error {
 	target := repo.Resolve(path)
 	d := text.Document{Path: r.name(target), First: first}
 	key := fmt.Sprint(d.Path, "\x00", first, last)
@@ -98,7 +97,8 @@ func (r *reader) readFile(path string, first, last int) error {
 			return invalid("a range of lines is past the end", "%s has only %d lines", d.Path, 1+strings.Count(strings.TrimSuffix(s, "\n"), "\n"))
 		}
 	}
-	return r.add(d, warning)
+	r.Named = append(r.Named, d.Path)
+	return r.add(d, rank, warning)
 }
 
 // readText reads a regular file whose path has no links in it. One in the root is
@@ -110,7 +110,7 @@ func readText(root, path, name string) (s, warning string, err error) {
 		return "", "", err
 	case !info.Mode().IsRegular():
 		return "", "", notAFile
-	case info.Size() > model.MaxMessageBytes:
+	case info.Size() > maxFileBytes:
 		return "", "", oversized
 	case !repo.Holds(root, path):
 		root = filepath.Dir(path)
@@ -126,22 +126,7 @@ func readText(root, path, name string) (s, warning string, err error) {
 	if err != nil && n == 0 {
 		return "", "", err
 	}
-	if start, _ := text.Decode(name, data[:min(n, 8<<10)]); text.IsBinary(start) { // Decoded whole, it could take three times its size.
-		return "", "", binaryFile
-	}
-	s, warning = text.Decode(name, data[:n])
-	return s, warning, refuseText(s)
-}
-
-// refusalOf returns err as a reason to skip a file.
-func refusalOf(err error) refusal {
-	if known, ok := errors.AsType[refusal](err); ok {
-		return known
-	}
-	if path, ok := errors.AsType[*fs.PathError](err); ok {
-		err = path.Err
-	}
-	return refusal{err.Error(), true}
+	return decode(name, data[:n])
 }
 
 func isFolder(path string) bool {

@@ -28,8 +28,8 @@ func (r *reader) readFolder(entry, folder, pattern string) error {
 		}
 		found = true
 		path := filepath.Join(folder, name)
-		err := refuseName(r.name(path))
-		if _, kept := slices.BinarySearch(names, name); !kept && !errors.Is(err, secretFile) {
+		err := cmp.Or(r.filter.refuseListed(r.name(path)), refuseName(r.name(path)))
+		if _, kept := slices.BinarySearch(names, name); !kept && !IsSecret(r.name(path)) {
 			err = ignored
 		}
 		if err == nil {
@@ -56,7 +56,7 @@ func (r *reader) readListed(path string) error {
 	if repo.Resolve(path) != path {
 		return cmp.Or(r.admit(path), error(link))
 	}
-	return r.readFile(path, 0, 0)
+	return r.readFile(path, 0, 0, rankOfNew(r.name(path)))
 }
 
 // maxListed bounds the walk of a folder that git does not know.
@@ -64,17 +64,19 @@ const maxListed = 200_000
 
 // list returns a folder's files in order, from the folder and with slashes, and then those that are ignored.
 func (r *reader) list(folder string) (names, left []string, err error) {
-	git := r.workspace.Git(folder)
-	if _, err := git.Top(r.ctx); err != nil {
+	own, err := r.workspace.Git(folder).Open(r.ctx)
+	if err != nil {
 		return r.walk(folder)
 	}
-	listed, err := git.Names(r.ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	listed, left, err := own.OnDisk(r.ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Inside a folder that is itself ignored, this fails or gives "./".
-	left, _ = git.Names(r.ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	for i, name := range left {
+		left[i] = cmp.Or(strings.TrimPrefix(name, own.Prefix), "./")
+	}
 	for _, name := range listed {
+		name = strings.TrimPrefix(name, own.Prefix)
 		if inner := filepath.Join(folder, name); inner == folder || !isFolder(inner) || repo.Resolve(inner) != inner {
 			names = append(names, name)
 			continue
@@ -103,7 +105,7 @@ func (r *reader) walk(folder string) (names, left []string, err error) {
 			r.skip(r.name(path), refusalOf(err))
 		case !entry.IsDir():
 			names = append(names, name)
-		case path != folder && (isSecret(name+"/") || entry.Name() == "node_modules"):
+		case path != folder && (IsSecret(name+"/") || entry.Name() == "node_modules"):
 			left = append(left, name+"/")
 			return fs.SkipDir
 		}

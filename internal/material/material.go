@@ -1,214 +1,188 @@
-// Package material reads the user's files and diffs, inside the root, and leaves out secrets.
+// Package material says what a call's files and diff come to: what is sent, in which
+// parts and under which rules, what is left out, and what a look-up finds.
 package material
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"path/filepath"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// maxFiles bounds what one short argument can stand for.
-const maxFiles = 2000
+// A Use is what a strategy takes its material for.
+type Use int
 
-// maxWarnings keeps a folder in an old encoding from flooding the result.
-const maxWarnings = 8
+const (
+	// AsEvidence is all that is named, in one prompt, or else an error.
+	AsEvidence Use = iota
+	// ForReview is as much as fits in the parts, the code first, with its enclosing functions, the project's rules and look-ups.
+	ForReview
+)
 
 // A Request names work, so that it need not be typed out.
 type Request struct {
 	Files           []string
 	Diff, Directory string
-	// ForReview adds a diff's enclosing functions, and the project's rules.
-	ForReview bool
-	// Limit bounds the text in bytes. TooMuch is the error past it.
+	// Snapshot, if set, is the change, in place of Diff.
+	Snapshot *repo.Snapshot
+	// Exclude and Only are globs that narrow the change.
+	Exclude, Only []string
+	Use           Use
+	// Limit bounds the text in bytes. TooMuch is the error past it, for evidence.
 	Limit   int
 	TooMuch error
-}
-
-// A Skip is a path that was left out. Its JSON is public.
-type Skip struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-	// Reviewable is set if a review is not whole without it.
-	Reviewable bool `json:"-"`
+	// Pin, if set, is from an earlier round trip of the same call.
+	Pin *Pin
 }
 
 // Material is what a request came to.
 type Material struct {
 	// Root is empty if there is none.
-	Root      string
-	Documents []text.Document
-	Rules     text.Document
-	Skipped   []Skip
-	Warnings  []string
+	Root string
+	// Repo is nil outside a repository. Snapshot is nil there too, and for evidence that is no diff.
+	Repo     *repo.Repo
+	Snapshot *repo.Snapshot
+	Contents
 	// Parts are the documents as [Material.Cut] has shared them out.
 	Parts [][]text.Document
 
-	// tree is where look-ups go, and looked is what they have found.
-	tree   *tree
+	// mount is the repository's own name, such as "lib/", if it lies below the root.
+	mount string
+	// tree lists the work, once a look-up has needed it. looked is what look-ups have found.
+	tree   []repo.Entry
 	looked []text.Document
+	pin    *Pin
 }
 
-// Read gathers what a request names. Its error is a [*model.Failure].
+// Contents is all that was read, before it is cut into parts.
+type Contents struct {
+	Documents []text.Document
+	Rules     []Rule
+	// Messages are those of the change's commits.
+	Messages []string
+	// Changed are the paths of a diff, and Deleted those of them that it deletes. Named are those that files gave.
+	Changed, Deleted, Named []string
+	// IsDiff is set if the work has a diff, and Pasted if that was given as text.
+	IsDiff, Pasted bool
+	Skipped        []Skip `json:"-"`
+	Warnings       []string
+	// Ranks say which paths come first when not all fit.
+	Ranks map[string]rank
+}
+
+// ErrNoChange is in the chain of the failure of a diff that is empty.
+var ErrNoChange = errors.New("there is no change")
+
+// NoChange returns the failure of a diff that is empty.
+func NoChange(details string, args ...any) error {
+	return noChange{failure.New(ErrNoChange.Error(), details, args...)}
+}
+
+type noChange struct{ *failure.Failure }
+
+func (e noChange) Unwrap() []error { return []error{e.Failure, ErrNoChange} }
+
+// Read gathers what a request names. Its error is, or wraps, a [*failure.Failure].
 func (w Workspace) Read(ctx context.Context, request Request) (*Material, error) {
-	r := &reader{Request: request, Material: &Material{}, ctx: ctx, workspace: w, seen: map[string]bool{}}
-	if len(request.Files) == 0 && request.Diff == "" && !request.ForReview {
-		return r.Material, nil
+	m := &Material{Contents: Contents{Ranks: map[string]rank{}}, pin: request.Pin}
+	r := &reader{Request: request, Material: m, ctx: ctx, workspace: w, seen: map[string]bool{}}
+	if len(request.Files) == 0 && request.Diff == "" && request.Snapshot == nil && request.Use == AsEvidence {
+		return m, nil
 	}
 	if err := r.enter(); err != nil {
 		return nil, err
 	}
-	if err := r.readDiff(); err != nil {
-		return nil, err
+	if r.restore() {
+		return m, nil
 	}
-	for _, name := range request.Files {
-		if err := r.readNamed(name); err != nil {
+	for _, step := range []func() error{r.readFilter, r.takeSnapshot, r.readDiff, r.readFiles, r.readRules, r.checkPin} {
+		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	if request.ForReview {
-		r.readRules()
-	}
-	return r.Material, nil
+	return m, nil
 }
 
 // A reader is one call of Read.
 type reader struct {
-	Request
+	Request Request
 	*Material
 	ctx       context.Context
 	workspace Workspace
-	// folder is where relative paths start, and where git runs.
+	// folder is where relative paths start. noRepo says why it has no repository.
 	folder string
+	noRepo error
+	filter filter
 	size   int
 	seen   map[string]bool
 }
 
-func (r *reader) add(d text.Document, warning string) error {
-	if warning != "" && len(r.Warnings) < maxWarnings {
-		r.Warnings = append(r.Warnings, warning)
-	}
-	r.Documents = append(r.Documents, d)
-	if r.size += len(d.Text); r.size > r.Limit {
-		return r.TooMuch
-	}
-	if len(r.Documents) > maxFiles {
-		return invalid("that is over the limit of 2,000 files", "name fewer files, or a smaller diff")
+func (r *reader) readFiles() error {
+	for _, entry := range r.filter.files {
+		if err := r.readNamed(entry); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (m *Material) skip(path string, why refusal) {
-	m.Skipped = append(m.Skipped, Skip{path, why.reason, why.reviewable})
-}
+// maxWarnings keeps a folder in an old encoding from flooding the result.
+const maxWarnings = 8
 
-// maxRulesBytes keeps a long handbook from being paid for by every reviewer.
-const maxRulesBytes = 16_000
-
-func (r *reader) readRules() {
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		path := repo.Resolve(filepath.Join(r.Root, name))
-		if !repo.Holds(r.Root, path) || isSecret(r.name(path)) || !strings.HasSuffix(path, ".md") { // One is often a link to the other.
-			continue
-		}
-		s, _, err := readText(r.Root, path, name)
-		if err == nil && len(s) > maxRulesBytes {
-			r.skip(name, refusal{reason: "the project's rules are over 16 KB"})
-		} else if err == nil {
-			r.Rules = text.Document{Path: name, Text: s}
-			return
-		}
+func (m *Material) warn(warning string) {
+	if warning != "" && len(m.Warnings) < maxWarnings {
+		m.Warnings = append(m.Warnings, warning)
 	}
 }
 
 // Size returns the bytes of text.
-func (m *Material) Size() (size int) {
-	for _, d := range m.Documents {
+func Size(documents []text.Document) (size int) {
+	for _, d := range documents {
 		size += len(d.Text)
 	}
 	return size
 }
 
 const (
-	// textCopies counts a text itself, its parts, and the three views in which a [Finder] searches a diff.
+	// textCopies counts a text itself, its parts, and the three views in which a quotation is looked for in a diff.
 	textCopies = 5
 	// entryBytes is what a path in a list takes besides its name.
-	entryBytes = 64
+	entryBytes = 128
 )
 
 // Weight returns about how much memory the material comes to.
 func (m *Material) Weight() int {
-	weight := textCopies * m.Size()
-	for _, d := range slices.Concat(m.looked, []text.Document{m.Rules}) {
-		weight += len(d.Text)
-	}
-	for _, s := range m.Skipped {
-		weight += entryBytes + len(s.Path)
-	}
-	for _, name := range cmp.Or(m.tree, new(tree)).names {
-		weight += entryBytes + len(name)
-	}
-	return weight
+	return textCopies*Size(m.Documents) + Size(m.looked) + Size(m.RulesFor(m.Documents)) + entryBytes*(len(m.Skipped)+len(m.Changed)+len(m.tree))
 }
 
-func (m *Material) sent() []text.Document {
-	documents := m.Documents
+// Reviewed returns the documents that are sent as the work.
+func (m *Material) Reviewed() []text.Document {
 	if m.Parts != nil {
-		documents = slices.Concat(m.Parts...)
+		return slices.Concat(m.Parts...)
 	}
-	return slices.Concat(documents, []text.Document{m.Rules}, m.looked)
+	return m.Documents
 }
+
+// Looked returns all that look-ups have found so far.
+func (m *Material) Looked() []text.Document { return m.looked }
 
 // Paths returns those of all that a model may have been shown.
-func (m *Material) Paths() (paths []string) {
+func (m *Material) Paths() []string {
+	return PathsOf(slices.Concat(m.Reviewed(), m.RulesFor(m.Reviewed()), m.looked))
+}
+
+// PathsOf returns the documents' paths, each once.
+func PathsOf(documents []text.Document) (paths []string) {
 	seen := map[string]bool{"": true}
-	for _, d := range m.sent() {
+	for _, d := range documents {
 		if !seen[d.Path] {
 			seen[d.Path], paths = true, append(paths, d.Path)
 		}
 	}
 	return paths
-}
-
-// A Fingerprint tells one version of the material from another. It survives JSON.
-type Fingerprint map[string]string
-
-// Fingerprint returns a digest of what each path has given so far.
-func (m *Material) Fingerprint() Fingerprint {
-	f := Fingerprint{}
-	for _, d := range slices.Concat(m.Documents, []text.Document{m.Rules}) {
-		f.add(d.Path, d.Text)
-	}
-	for _, d := range m.looked {
-		f.add(d.Path+"\x00"+d.Lines(), d.Text)
-	}
-	return f
-}
-
-func (f Fingerprint) add(key, text string) {
-	f[key] = model.Text{f[key], text}.Digest()[:16]
-}
-
-// Changed returns a failure if the material is no longer as it was.
-func (m *Material) Changed(was Fingerprint) error {
-	if was == nil {
-		return nil
-	}
-	now := m.Fingerprint()
-	for _, key := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(now))))) {
-		path, _, looked := strings.Cut(key, "\x00")
-		if was[key] != now[key] && (!looked || was[key] != "" && now[key] != "") {
-			return failure.New("the material changed during the reflection", "%s is not as it was when the model was first shown it; call again", cmp.Or(path, "the diff"))
-		}
-	}
-	return nil
 }
 
 func invalid(what, details string, args ...any) error {

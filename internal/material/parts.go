@@ -9,38 +9,39 @@ import (
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// Cut shares a draft and the documents out over parts of at most size bytes, between
+// Cut shares a draft and the documents out over parts of at most size bytes, by rank: between
 // files where it can, else between hunks, else between lines. What is past the last part is skipped.
 func (m *Material) Cut(draft string, size, maxParts int) {
-	documents := m.Documents
+	// One file that needs several parts must not crowd out the others of its rank.
+	documents := slices.SortedStableFunc(slices.Values(m.Documents), func(a, b text.Document) int {
+		return cmp.Or(cmp.Compare(m.Ranks[a.Path], m.Ranks[b.Path]), min(len(a.Text)/size, 1)-min(len(b.Text)/size, 1))
+	})
 	if draft != "" {
-		documents = append([]text.Document{{Text: draft}}, documents...)
+		documents = slices.Insert(documents, 0, text.Document{Text: draft})
 	}
 	m.Parts = [][]text.Document{}
 	room := 0
 	for _, d := range documents {
-		var left []Skip
-		sent := false
+		var reasons []string
+		lead := ""
+	pieces:
 		for _, piece := range piecesOf(d, size) {
 			switch {
 			case len(piece.Text) > size:
-				left = append(left, Skip{Reason: "has a line longer than --part-size"})
+				reasons = append(reasons, "has a line longer than --part-size")
 				continue
 			case len(piece.Text) <= room:
 			case len(m.Parts) < maxParts:
 				m.Parts, room = append(m.Parts, nil), size
 			default:
-				left, room = append(left, Skip{Reason: "past the last part; raise depth or --part-size, or review less at once"}), 0
-				continue
+				reasons = append(reasons, "past the last part; raise depth or --part-size, or review less at once")
+				break pieces
 			}
 			m.Parts[len(m.Parts)-1] = append(m.Parts[len(m.Parts)-1], piece)
-			room, sent = room-len(piece.Text), true
+			room, lead = room-len(piece.Text), "in part: "
 		}
-		for _, skip := range slices.Compact(left) {
-			if sent {
-				skip.Reason = "in part: " + skip.Reason
-			}
-			m.skip(cmp.Or(d.Path, "answer"), refusal{skip.Reason, true})
+		for _, reason := range slices.Compact(reasons) {
+			m.drop(d.Path, lead+reason)
 		}
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-func anywhere(int) bool { return true }
-
 func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var before, after strings.Builder
@@ -35,7 +33,7 @@ func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 		}
 	}
 	repo := testenv.NewRepo(t).Write("a.go", before.String()).Commit("first").Write("a.go", after.String())
-	for _, request := range []material.Request{{Diff: "HEAD"}, {Diff: "HEAD", ForReview: true}, {Files: []string{"a.go"}}} {
+	for _, request := range []material.Request{{Diff: "HEAD"}, {Diff: "HEAD", Use: material.ForReview}, {Files: []string{"a.go"}}} {
 		for _, size := range []int{500, 2000, 100_000} {
 			request.Limit = 1 << 20
 			m, err := material.Workspace{Root: repo.Dir}.Read(t.Context(), request)
@@ -46,12 +44,12 @@ func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 			var pieces []text.Document
 			for _, part := range m.Parts {
 				pieces = append(pieces, part...)
-				testenv.Equal(t, "the part fits", (&material.Material{Documents: part}).Size() <= size, true)
+				testenv.Equal(t, "the part fits", material.Size(part) <= size, true)
 			}
 			finder := quote.NewFinder(pieces)
 			for line, number := range want {
 				if request.Diff != "" || strings.Contains(after.String(), line) {
-					at, _ := finder.Find(line, "", anywhere)
+					at, _ := finder.Find(line, quote.Hint{})
 					testenv.Equal(t, line, at.Line, number)
 				}
 			}
@@ -73,7 +71,7 @@ func TestOfSeveralPlacesTheLikeliestIsTaken(t *testing.T) {
 		{"} end", "", ":0 "},
 		{"}", "", ":0 "},
 	} {
-		at, _ := finder.Find(c.quote, c.file, anywhere)
+		at, _ := finder.Find(c.quote, quote.Hint{File: c.file})
 		testenv.Equal(t, c.quote, fmt.Sprintf("%s:%d %s", at.Path, at.Line, at.Quote), c.want)
 	}
 }
@@ -88,7 +86,7 @@ func FuzzDiffs(f *testing.F) {
 		}
 		m.Cut("", 1+int(uint(size)%1000), 10)
 		for _, part := range m.Parts {
-			if at, found := quote.NewFinder(part).Find(quoted, "", anywhere); found && at.Quote == "" {
+			if at, found := quote.NewFinder(part).Find(quoted, quote.Hint{}); found && at.Quote == "" {
 				t.Fatal("an empty quote was placed")
 			}
 		}

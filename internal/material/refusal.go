@@ -1,14 +1,29 @@
 package material
 
 import (
-	"bytes"
+	"errors"
+	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/toby/mirror-mcp/internal/diff"
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
+
+// A Skip is a path that was left out. Its JSON is public.
+type Skip struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+	// Reviewable is set if a review is not whole without it.
+	Reviewable bool `json:"-"`
+}
+
+// Generated reports whether the path was left out as generated or vendored.
+func (s Skip) Generated() bool { return s.Reason == generated.reason || s.Reason == vendored.reason }
+
+func (m *Material) skip(path string, why refusal) {
+	m.Skipped = append(m.Skipped, Skip{path, why.reason, why.reviewable})
+}
 
 // A refusal is why a file is not sent.
 type refusal struct {
@@ -21,7 +36,6 @@ func (r refusal) Error() string { return r.reason }
 
 var (
 	secretFile = refusal{reason: "may hold secrets"}
-	privateKey = refusal{"holds a private key", true}
 	lockFile   = refusal{reason: "a lock file"}
 	binaryFile = refusal{reason: "binary"}
 	emptyFile  = refusal{reason: "empty"}
@@ -29,43 +43,39 @@ var (
 	notAFile   = refusal{reason: "not a regular file"}
 	outside    = refusal{reason: "outside the root"}
 	link       = refusal{reason: "a link"}
-	submodule  = refusal{"a repository of its own; pass it as directory", true}
-	unmerged   = refusal{"has a merge conflict", true}
-	oversized  = refusal{"over 32 MiB", true}
+	excluded   = refusal{reason: "excluded"}
+	generated  = refusal{reason: "generated"}
+	vendored   = refusal{reason: "vendored"}
+	pointer    = refusal{reason: repo.MovedPointer}
+
+	secretSource = refusal{secretFile.reason, true}
+	binarySource = refusal{"binary, although its name is that of source; save it as UTF-8", true}
+	privateKey   = refusal{"holds a private key", true}
+	unmerged     = refusal{"has a merge conflict", true}
+	oversized    = refusal{"over 32 MiB", true}
+	noRoom       = refusal{"past the limit of 4 MiB or 2,000 files; review less at once", true}
 )
 
-// The patterns are for a name in lower case.
-var (
-	secretFolders = []string{".git", ".ssh", ".gnupg", ".aws", ".kube"}
-	secretNames   = []string{
-		".env", ".env.*", ".env-*", "*.env", ".envrc", ".dev.vars", ".npmrc", ".netrc", "_netrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials",
-		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx",
-		"credentials", "credentials.json", ".credentials.json", "credentials.toml", "secrets.json", "secrets.toml", "secrets.yml", "secrets.yaml",
-		"*.tfstate", "*.tfstate.*",
+// maxFileBytes bounds a file that is read at all.
+const maxFileBytes = 32 << 20
+
+// refusalOf returns err as a reason to skip a file.
+func refusalOf(err error) refusal {
+	if known, ok := errors.AsType[refusal](err); ok {
+		return known
 	}
-	publicNames = []string{"*.example", "*.sample", "*.template", "*.dist", "*.pub", "example.env", "sample.env"}
-	lockNames   = []string{"*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "*.lock.json", ".terraform.lock.hcl", "npm-shrinkwrap.json", "go.sum", "go.work.sum", "package.resolved"}
-)
-
-func matches(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		ok, _ := path.Match(pattern, name)
-		return ok
-	})
-}
-
-// isSecret reports whether a path holds secrets by convention. A folder's ends in a slash.
-func isSecret(name string) bool {
-	parts := strings.Split(strings.ToLower(name), "/")
-	base := parts[len(parts)-1]
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(secretFolders, part) }) ||
-		strings.HasSuffix("/"+strings.ToLower(name), "/.docker/config.json") || matches(secretNames, base) && !matches(publicNames, base)
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err
+	}
+	return refusal{err.Error(), true}
 }
 
 // refuseName returns why a path that no one named is left out, or nil.
 func refuseName(name string) error {
 	switch {
-	case isSecret(name):
+	case IsSecret(name) && IsSource(name):
+		return secretSource
+	case IsSecret(name):
 		return secretFile
 	case matches(lockNames, strings.ToLower(path.Base(name))):
 		return lockFile
@@ -73,45 +83,18 @@ func refuseName(name string) error {
 	return nil
 }
 
-// keyBlock is a key's first line with its data after it, in a file, a diff or a JSON string.
-var keyBlock = text.Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+-])+(?:[\w+/]{16}|[\w-]+: |[\w+/=]+\s+\W?-----END)`)
-
-// refuseText returns why a text is left out, or nil.
-func refuseText(s string) error {
+// decode returns a file's text, or why it is left out. The warning says if some of it was not UTF-8.
+func decode(name string, data []byte) (content, warning string, err error) {
+	start, _ := text.Decode(name, data[:min(len(data), 8<<10)]) // Decoded whole, it could take three times its size.
+	source := IsSource(name) || strings.HasPrefix(start, "#!")
 	switch {
-	case text.IsBinary(s):
-		return binaryFile
-	case strings.Contains(s, "PRIVATE KEY") && keyBlock().MatchString(s):
-		return privateKey
+	case !source && text.IsBinary(start):
+		return "", "", binaryFile
+	case source && strings.Count(start, "\x00") > 1+len(start)/10: // More than a string or two can hold.
+		return "", "", binarySource
 	}
-	return nil
-}
-
-var keyData = text.Pattern(`^[ +-][\w+/]{64,76}\s*$`)
-
-// hasKeyData reports whether a diff has a line such as keys are made of.
-func hasKeyData(diff []byte) bool {
-	for line := range bytes.Lines(diff) {
-		if len(line) > 64 && keyData().Match(line) {
-			return true
-		}
+	if content, warning = text.Decode(name, data); !source && text.IsBinary(content) {
+		return "", "", binaryFile
 	}
-	return false
-}
-
-// refusePatch returns why a file's patch is left out, or nil.
-func refusePatch(p diff.Patch) error {
-	switch {
-	case isSecret(p.Old):
-		return secretFile
-	case p.Unmerged:
-		return unmerged
-	case refuseName(p.Path) != nil:
-		return refuseName(p.Path)
-	case p.Binary:
-		return binaryFile
-	case p.TooLarge:
-		return oversized
-	}
-	return nil
+	return content, warning, refuseText(name, content)
 }

@@ -34,17 +34,28 @@ func (w Workspace) root(ctx context.Context) string {
 	if w.Root != "" {
 		return repo.Resolve(w.Root)
 	}
-	if i := slices.IndexFunc(w.Offered, w.fit); i >= 0 {
-		return repo.Resolve(w.Offered[i])
+	offered := slices.IndexFunc(w.Offered, w.fit)
+	if offered >= 0 && !w.Personal {
+		return repo.Resolve(w.Offered[offered])
+	}
+	here, err := w.Git(w.WorkingDir).Open(ctx)
+	if offered >= 0 { // A shell inherits it from an agent, which may since have gone to another repository or worktree.
+		folder := repo.Resolve(w.Offered[offered])
+		if repo.Holds(folder, repo.Resolve(w.WorkingDir)) && (err != nil || here.GitDir == here.CommonDir || repo.Holds(here.Top, folder)) {
+			return folder
+		}
 	}
 	if !w.fit(w.WorkingDir) || !w.Personal && holdsPlugin(w.WorkingDir) {
 		return ""
 	}
-	if top, err := w.Git(w.WorkingDir).Top(ctx); err == nil && w.fit(top) {
-		return top
+	if err == nil && w.fit(here.Top) {
+		return here.Top
 	}
 	return repo.Resolve(w.WorkingDir)
 }
+
+// Repo returns the repository that the root is in.
+func (w Workspace) Repo(ctx context.Context) (*repo.Repo, error) { return w.Git(w.root(ctx)).Open(ctx) }
 
 // fit reports whether a folder could be a project's. Hosts often start a server in one that is not.
 func (w Workspace) fit(folder string) bool {
@@ -68,25 +79,44 @@ func holdsPlugin(folder string) bool {
 // Git returns git in a folder.
 func (w Workspace) Git(folder string) repo.Git { return repo.NewGit(folder, w.Environ, w.Personal) }
 
-// enter finds the root, and the folder in it that the request is about.
+// enter finds the root, the folder in it that the request is about, and that folder's repository.
 func (r *reader) enter() error {
-	w := r.workspace
-	r.Root = w.root(r.ctx)
+	r.Root = r.workspace.root(r.ctx)
 	r.folder = r.Root
-	if r.Directory != "" {
+	if r.Request.Directory != "" {
 		if err := r.enterDirectory(); err != nil {
 			return err
 		}
 	}
-	r.tree = &tree{root: r.Root, git: w.Git(r.Root)}
+	switch r.Repo, r.noRepo = r.workspace.Git(r.folder).Open(r.ctx); {
+	case r.Repo == nil:
+	case repo.Holds(r.Repo.Top, r.Root):
+		r.Repo.Prefix = r.Repo.PrefixOf(r.Root)
+	default:
+		r.Repo.Prefix, r.mount = "", r.name(r.Repo.Top)+"/"
+	}
 	return nil
+}
+
+// NameOf returns a path of the repository as results give it: from the root.
+func (m *Material) NameOf(path string) string {
+	return m.mount + strings.TrimPrefix(path, m.Repo.Prefix)
+}
+
+// PathOf is the reverse of [Material.NameOf]. It reports false for a name that is not in the repository.
+func (m *Material) PathOf(name string) (string, bool) {
+	path, ok := strings.CutPrefix(name, m.mount)
+	if m.Repo == nil || !ok || !filepath.IsLocal(name) {
+		return "", false
+	}
+	return m.Repo.Prefix + path, true
 }
 
 func (r *reader) enterDirectory() error {
 	if r.Root == "" && !r.workspace.Personal {
 		return repo.ErrNoFolder
 	}
-	r.folder = repo.Resolve(r.absolute(r.Directory))
+	r.folder = repo.Resolve(r.absolute(r.Request.Directory))
 	if !repo.Holds(r.Root, r.folder) {
 		root, inWorktree := r.worktreeAt(r.folder)
 		switch {
@@ -97,28 +127,24 @@ func (r *reader) enterDirectory() error {
 		case r.workspace.Personal:
 			r.Root = r.folder
 		default:
-			return invalid("directory is outside the root", "%q is neither a folder in %s nor a worktree of its repository", r.Directory, r.Root)
+			return invalid("directory is outside the root", "%q is neither a folder in %s nor a worktree of its repository", r.Request.Directory, r.Root)
 		}
 	}
-	if info, err := os.Stat(r.folder); err != nil || !info.IsDir() || isSecret(r.name(r.folder)+"/") {
-		return invalid("directory is no folder that can be read", "check %q; it is taken from %s", r.Directory, r.Root)
+	if info, err := os.Stat(r.folder); err != nil || !info.IsDir() || IsSecret(r.name(r.folder)+"/") {
+		return invalid("directory is no folder that can be read", "check %q; it is taken from %s", r.Request.Directory, r.Root)
 	}
 	return nil
 }
 
 // worktreeAt returns the root's counterpart in another worktree of its repository, if folder is in one.
 func (r *reader) worktreeAt(folder string) (string, bool) {
-	git := r.workspace.Git(r.Root)
-	top, err := git.Top(r.ctx)
+	own, err := r.workspace.Git(r.Root).Open(r.ctx)
 	if err != nil {
 		return "", false
 	}
-	prefix, _ := filepath.Rel(top, r.Root)
-	list, _ := git.Output(r.ctx, "worktree", "list", "--porcelain")
-	for line := range strings.Lines(list) {
-		path, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
-		root := filepath.Join(repo.Resolve(path), prefix)
-		if ok && repo.Resolve(path) != top && root == repo.Resolve(root) && (folder == repo.Resolve(path) || repo.Holds(root, folder)) && r.workspace.fit(root) {
+	for _, top := range own.Worktrees(r.ctx) {
+		root := filepath.Join(top, own.Prefix)
+		if top != own.Top && root == repo.Resolve(root) && (folder == top || repo.Holds(root, folder)) && r.workspace.fit(root) {
 			return root, true
 		}
 	}

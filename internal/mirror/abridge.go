@@ -42,7 +42,7 @@ func (r *Result) abridge(limit int) {
 	full := *r
 	limit += len(encode(r.RevisedAnswer))
 	const leastRoom = 120
-	for room, items := limit/8, max(len(r.Findings), len(r.Claims), len(r.Steps)); len(r.JSON()) > limit && items >= 0; {
+	for room, items := limit/8, max(len(r.Findings), len(r.Closed), len(r.Claims), len(r.Steps)); len(r.JSON()) > limit && items >= 0; {
 		*r = full.clipped(room, items)
 		if room > leastRoom {
 			room = room * 3 / 4
@@ -55,7 +55,7 @@ func (r *Result) abridge(limit int) {
 // clipped returns a copy whose texts each have room in proportion to their worth, and whose lists have at most so many items.
 func (r Result) clipped(room, items int) Result {
 	warning := "texts were shortened at […] to keep the result small; set max_tokens to get them whole"
-	if left := max(len(r.Findings)-items, 0) + max(len(r.Claims)-items, 0) + max(len(r.Steps)-items, 0); left > 0 {
+	if left := max(len(r.Findings)-items, 0) + max(len(r.Closed)-items, 0) + max(len(r.Claims)-items, 0) + max(len(r.Steps)-items, 0); left > 0 {
 		warning += fmt.Sprintf(", and the last %d items of its lists", left)
 	}
 	r.Metadata.Warnings = append(slices.Clone(r.Metadata.Warnings), warning)
@@ -70,6 +70,15 @@ func (r Result) clipped(room, items int) Result {
 	r.Findings = slices.Clone(r.Findings[:min(len(r.Findings), items)])
 	for i, f := range r.Findings {
 		r.Findings[i].Title, r.Findings[i].Detail, r.Findings[i].Quote = text.Clip(f.Title, room), text.Clip(f.Detail, 2*room), start(f.Quote, room)
+		if f.Reproduction != nil {
+			run := *f.Reproduction
+			run.Script, run.Output = text.Clip(run.Script, 4*room), text.Clip(run.Output, room)
+			r.Findings[i].Reproduction = &run
+		}
+	}
+	r.Closed = slices.Clone(r.Closed[:min(len(r.Closed), items)])
+	for i, c := range r.Closed {
+		r.Closed[i].Title, r.Closed[i].Reason = text.Clip(c.Title, room), text.Clip(c.Reason, room)
 	}
 	if len(r.Claims) > items {
 		r.Claims = strategy.WorstFirst(r.Claims)[:items]

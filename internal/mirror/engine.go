@@ -4,16 +4,14 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/source"
-	"github.com/toby/mirror-mcp/internal/strategy"
-	"github.com/toby/mirror-mcp/internal/text"
 	"github.com/toby/mirror-mcp/internal/thread"
 )
 
@@ -28,6 +26,12 @@ type Engine struct {
 	Deadline time.Duration
 	// PartSize bounds the files and diffs in one prompt, in bytes.
 	PartSize int
+	// Reviewers is how many read each part, or 0 for what the depth buys.
+	Reviewers int
+	// Exclude and Only are globs that narrow a diff.
+	Exclude, Only []string
+	History       History
+	Sandbox       Sandbox
 	// Store is nil where no later call could use a thread.
 	Store thread.Store
 	Log   *slog.Logger
@@ -44,6 +48,11 @@ type Call struct {
 	State *State
 	// Unabridged is set for a person, whose result need not fit in a model's context.
 	Unabridged bool
+	// Partial is set for a caller who wants what a review has found so far, should ctx end.
+	Partial bool
+	// Snapshot, if set, is the change to review, in place of Diff.
+	Snapshot *repo.Snapshot
+	Recall   Recall
 }
 
 // State is all that must not shift between the round trips of one reflection.
@@ -56,7 +65,9 @@ type State struct {
 	// Thread is the excerpt of earlier turns.
 	Thread, ThreadID, TurnID string
 	Transcript               source.Transcript
-	Material                 material.Fingerprint
+	Material                 *material.Pin
+	Memory                   Memory
+	Runs                     Runs
 	// Rounds counts those that have ended.
 	Rounds int
 }
@@ -83,100 +94,6 @@ func (e *Engine) Advance(ctx context.Context, call Call) (Outcome, error) {
 func (e *Engine) Reflect(ctx context.Context, call Call) (*Result, error) {
 	outcome, err := e.Advance(ctx, call)
 	return outcome.Result, err
-}
-
-func (e *Engine) advance(ctx context.Context, call Call) (Outcome, error) {
-	if err := call.Check(); err != nil {
-		return Outcome{}, err
-	}
-	state, err := e.resume(ctx, call)
-	if err != nil {
-		return Outcome{}, err
-	}
-	late := failure.New("the deadline of "+e.Deadline.String()+" passed", "raise --deadline, or lower depth or max_tokens")
-	bounded, reading := ctx, ctx
-	if e.Deadline > 0 {
-		var cancel context.CancelFunc
-		bounded, cancel = context.WithDeadlineCause(ctx, state.Started.Add(e.Deadline), late.Because(failure.ErrSilent))
-		defer cancel()
-		// A round trip that comes back late has its replies with it, so reading has a time of its own.
-		reading, cancel = context.WithTimeoutCause(ctx, e.Deadline, late)
-		defer cancel()
-	}
-	work, err := e.readWithinBudget(reading, call)
-	if err = cmp.Or(context.Cause(reading), err); err == nil {
-		err = work.Changed(state.Material)
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-
-	s, input := call.strategy(), strategy.Input{
-		Question:     call.Question,
-		Context:      present(call.Context),
-		Answer:       present(call.Answer),
-		Documents:    call.Documents,
-		Work:         *work,
-		LookUp:       func(need string) []text.Document { return lookUp(reading, work, need) },
-		Instructions: present(call.UserPrompt),
-		Thread:       state.Thread,
-		Depth:        call.depth(),
-		Settings:     state.Settings,
-	}
-	input.System = cmp.Or(present(call.SystemPrompt), input.System)
-	models := &charged{e.Sources.Open(call.Caller, state.Transcript), work, work.Weight()}
-	conclusion, rounds := converse(bounded, s, input, models, func(round int, step string) {
-		if call.Progress != nil && round >= state.Rounds {
-			call.Progress(step)
-		}
-	})
-	if ctx.Err() != nil {
-		return Outcome{}, context.Cause(ctx)
-	}
-	if err := work.Changed(state.Material); err != nil { // What was looked up may have.
-		return Outcome{}, err
-	}
-	if pending := rounds.pending(); pending != nil {
-		state.Rounds, state.Material = len(rounds)-1, work.Fingerprint()
-		return Outcome{Pending: pending, State: state}, nil
-	}
-	// Only the first step can fail a reflection: after that there is something to report.
-	if f := rounds.firstFailure(); errors.Is(f, failure.ErrNoModel) {
-		conclusion = strategy.Conclusion{Reflection: s.Worksheet(input), Verbatim: true}
-	} else if f != nil {
-		return Outcome{}, f
-	}
-
-	result := newResult(call.Request, work, rounds, conclusion)
-	e.keepTurn(ctx, call.Request, state, result)
-	result.Metadata.ReflectionTimeMS = max(time.Since(state.Started).Milliseconds(), 0) // Replicas' clocks differ.
-	if !call.Unabridged {
-		result.Metadata.abridge()
-		if !conclusion.Verbatim && input.MaxTokens == 0 {
-			result.abridge(input.Depth * maxResultBytes)
-		}
-	}
-	return Outcome{Result: result}, nil
-}
-
-// read gathers what files and diff name, and cuts it into parts for a strategy that takes them.
-func (e *Engine) read(ctx context.Context, call Call) (*material.Material, error) {
-	parts := call.strategy().PartsPerDepth * call.depth()
-	request := material.Request{
-		Files: call.Files, Diff: call.Diff, Directory: call.Directory, ForReview: parts > 0,
-		Limit:   MaxTextBytes - call.size(),
-		TooMuch: failure.New("the text is over the limit of 4 MiB", "name fewer files, or a smaller diff").Because(failure.ErrInvalid),
-	}
-	if parts == 0 && e.PartSize < request.Limit {
-		request.Limit = e.PartSize
-		request.TooMuch = failure.New("files and diff are over the limit of --part-size",
-			"they may come to %d bytes; name less, such as path:10-40, use the strategy review, which works in parts, or raise --part-size", e.PartSize).Because(failure.ErrInvalid)
-	}
-	work, err := call.Workspace.Read(ctx, request)
-	if err == nil && parts > 0 {
-		work.Cut(present(call.Answer), e.PartSize, parts)
-	}
-	return work, err
 }
 
 // resume returns the call's state, or else that of a new reflection.
@@ -213,4 +130,12 @@ func (e *Engine) log(ctx context.Context, call Call, start time.Time, result *Re
 	m := cmp.Or(result, new(Result)).Metadata
 	e.Log.Log(ctx, level, "reflection", "outcome", outcome, "source", m.Source, "strategy", call.strategy().Name,
 		"time_ms", time.Since(start).Milliseconds(), "tokens", m.TokensUsed, "model_calls", m.ModelCalls)
+}
+
+// Check returns the first thing wrong with the call.
+func (c Call) Check() error {
+	if c.Snapshot != nil {
+		c.Diff = "HEAD" // It stands for one.
+	}
+	return c.Request.Check()
 }

@@ -45,9 +45,20 @@ func (e *Engine) readWithinBudget(ctx context.Context, call Call) (work *materia
 	}
 }
 
-func lookUp(ctx context.Context, work *material.Material, need string) (found []text.Document) {
-	_ = budget.From(ctx).InTurn(ctx, func() { found = work.LookUp(ctx, need) }) // Once ctx has ended, no model is asked.
+// A project makes a review's look-ups, each in its turn.
+type project struct {
+	ctx  context.Context
+	work *material.Material
+}
+
+func (p project) LookUp(needs []string, shown []text.Document) (found []material.Found) {
+	_ = budget.From(p.ctx).InTurn(p.ctx, func() { found = p.work.LookUp(p.ctx, needs, shown) }) // Once ctx has ended, no model is asked.
 	return found
+}
+
+func (p project) File(name string, line int) (d text.Document, ok bool) {
+	_ = budget.From(p.ctx).InTurn(p.ctx, func() { d, ok = p.work.File(p.ctx, name, line) })
+	return d, ok
 }
 
 // charged is a source whose calls wait for room, and whose replies count.

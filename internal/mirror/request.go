@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -83,7 +84,7 @@ func (r Request) gives(name string) bool {
 
 // NeedsRoot reports whether the request reads anything from the project.
 func (r Request) NeedsRoot() bool {
-	return r.gives("files") || r.gives("diff") || r.strategy().PartsPerDepth > 0
+	return r.gives("files") || r.gives("diff") || r.strategy().Material == material.ForReview
 }
 
 func (r Request) depth() int { return *cmp.Or(r.Depth, new(1)) }

@@ -19,6 +19,8 @@ import (
 type Result struct {
 	strategy.Conclusion
 	Metadata Metadata `json:"metadata"`
+	// Work is what was read.
+	Work *material.Material `json:"-"`
 }
 
 // NoSource is the source of a review that had nothing to ask a model about.
@@ -39,6 +41,7 @@ type Metadata struct {
 	ThreadID         string          `json:"thread_id,omitempty"`
 	Models           []Spending      `json:"models,omitempty"`
 	Truncated        bool            `json:"truncated,omitempty"`
+	Incomplete       bool            `json:"incomplete,omitempty"`
 	Root             string          `json:"root,omitempty"`
 	Read             []string        `json:"read,omitempty"`
 	Skipped          []material.Skip `json:"skipped,omitempty"`
@@ -76,10 +79,10 @@ func encode(v any) []byte {
 }
 
 func newResult(request Request, work *material.Material, record rounds, c strategy.Conclusion) *Result {
-	m := Metadata{Strategy: request.strategy().Name, Root: work.Root, Skipped: work.Skipped}
+	m := Metadata{Strategy: request.strategy().Name, Root: work.Root, Skipped: work.Skipped, Incomplete: c.Incomplete}
 	m.warn(request.Warnings...)
 	m.warn(work.Warnings...)
-	for _, r := range record {
+	for n, r := range record {
 		m.warn(r.Warnings...)
 		for i, o := range r.Outcomes {
 			m.spend(o)
@@ -91,7 +94,7 @@ func newResult(request Request, work *material.Material, record rounds, c strate
 		case errors.Is(f, failure.ErrNoModel):
 			m.Source = source.Guided
 			m.warn(f.Error())
-		case f != nil:
+		case f != nil && n == len(record)-1:
 			m.warn(fmt.Sprintf("the reflection ended early, while %s: %v", r.Name, f))
 		case len(failures) > 0:
 			m.warn(fmt.Sprintf("%d of %d calls failed while %s, and were left out: %v", len(failures), len(r.Outcomes), r.Name, failures[0]))
@@ -101,7 +104,7 @@ func newResult(request Request, work *material.Material, record rounds, c strate
 	if m.Source = cmp.Or(m.Source, NoSource); m.ModelCalls > 0 {
 		m.Read = work.Paths()
 	}
-	return &Result{c, m}
+	return &Result{c, m, work}
 }
 
 // spend counts a call's tokens, even if its reply was of no use.

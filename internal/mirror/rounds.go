@@ -2,44 +2,58 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/model"
-	"github.com/toby/mirror-mcp/internal/strategy"
+	"github.com/toby/mirror-mcp/internal/prompt"
 )
 
 // A round is one step of a strategy, and what came of it.
 type round struct {
-	strategy.Step
+	prompt.Step
 	model.Round
 }
 
-// rounds are the record from which a result is built. Only the last can be waiting or failed.
+// rounds are the record from which a result is built. Only the last can be waiting.
 type rounds []round
 
-// converse runs a strategy against a source until it concludes, waits or fails.
-func converse(ctx context.Context, s strategy.Strategy, in strategy.Input, source model.Source, begin func(round int, step string)) (strategy.Conclusion, rounds) {
-	var record rounds
-	ended := false
-	conclusion := s.Run(in, func(step strategy.Step) ([]model.Reply, bool) {
-		if ended {
-			return nil, false
+// A conversation puts a strategy's steps to a source, until it has to wait or nothing more may be asked.
+type conversation struct {
+	// asking ends at the deadline. reading is for all else that takes time.
+	asking, reading context.Context
+	source          model.Source
+	settings        model.Settings
+	// progress is told each step's name, unless this is its replay.
+	progress func(step string)
+
+	rounds rounds
+	ended  bool
+}
+
+// ask is a [prompt.Ask].
+func (c *conversation) ask(step prompt.Step) (replies []model.Reply, ok bool) {
+	if c.ended {
+		return nil, false
+	}
+	c.progress(step.Name)
+	for i := range step.Prompts {
+		p := &step.Prompts[i]
+		p.ID, p.Settings, p.Need = fmt.Sprintf("r%d-%d", len(c.rounds)+1, i+1), c.settings, min(p.Need, maxTokens)
+	}
+	r := round{step, c.source.Ask(c.asking, step.Prompts)}
+	// One step's failure need not be the next one's: a merge that fails skips no check.
+	cause := r.Failure()
+	final := len(c.rounds) == 0 || errors.Is(cause, failure.ErrDeclined) || errors.Is(cause, failure.ErrSilent) || errors.Is(c.asking.Err(), context.Canceled)
+	c.rounds, c.ended = append(c.rounds, r), r.Waiting() || cause != nil && final
+	for _, o := range r.Outcomes {
+		if !o.Replied() {
+			o.Text = ""
 		}
-		begin(len(record), step.Name)
-		for i := range step.Prompts {
-			p := &step.Prompts[i]
-			p.ID, p.Settings, p.Need = fmt.Sprintf("r%d-%d", len(record)+1, i+1), in.Settings, min(p.Need, maxTokens)
-		}
-		r := round{step, source.Ask(ctx, step.Prompts)}
-		record, ended = append(record, r), r.Waiting() || r.Failure() != nil
-		var replies []model.Reply
-		for _, o := range r.Outcomes {
-			replies = append(replies, o.Reply)
-		}
-		return replies, !ended
-	})
-	return conclusion, record
+		replies = append(replies, o.Reply)
+	}
+	return replies, cause == nil && !r.Waiting()
 }
 
 // pending returns the calls that wait for the host.

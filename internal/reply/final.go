@@ -77,3 +77,11 @@ func stated(line string) string {
 	}
 	return line // The answer has several parts.
 }
+
+// CannotTell is the answer of a sample that was not shown enough to give one.
+const CannotTell = "cannot tell"
+
+var cannotTell = text.Pattern(`(?i)^\W*(?:I )?(?:cannot|can't|can’t|can not) tell(?:\W*$|\s*[^\w\s]| (?:from|without|because)\b)`)
+
+// IsCannotTell reports whether a final answer is [CannotTell].
+func IsCannotTell(final string) bool { return cannotTell().MatchString(final) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/text"
@@ -13,7 +14,7 @@ import (
 
 // A List is a JSON object that holds a list of T under one key. Each field of T
 // is a string, whose tags give its name and what the instruction asks of it.
-type List[T any] struct{ key string }
+type List[T comparable] struct{ key string }
 
 // Instruction shows the object.
 func (l List[T]) Instruction() string {
@@ -24,43 +25,61 @@ func (l List[T]) Instruction() string {
 	return fmt.Sprintf("End your reply with one JSON object, in exactly this form:\n{%q: [{%s}]}", l.key, strings.Join(fields, ", "))
 }
 
-// Read returns the last such list of the model's own. It may be bare or fenced, with any prose around it.
-func (l List[T]) Read(reply string, shown *Material) ([]T, bool) {
+// Read returns the items of every such list of the model's own. Each may be bare or fenced, with any prose around it.
+// It reports false if there is none, or if one cannot be read: the items are then not all that the model gave.
+func (l List[T]) Read(reply string, shown *Material) (all []T, ok bool) {
 	if inside, ok := text.Unfence(reply); ok {
 		reply = inside
 	}
 	if bare := strings.TrimSpace(reply); strings.HasPrefix(bare, "[") && json.Valid([]byte(bare)) {
 		return l.items([]byte(bare))
 	}
+	objects := l.own(reply, shown)
+	seen := map[T]bool{}
+	ok = len(objects) > 0
+	for i, o := range objects {
+		if i < len(objects)-1 && strings.Contains(l.Instruction(), reply[o.start:o.end]) && o.list != nil {
+			continue // It showed our form before it filled it in.
+		}
+		items, readable := l.items(o.list)
+		ok = ok && readable
+		for _, item := range items {
+			if !seen[item] {
+				seen[item], all = true, append(all, item)
+			}
+		}
+	}
+	return all, ok
+}
+
+// own returns the objects of a reply that are no copy from the material.
+func (l List[T]) own(reply string, shown *Material) (own []object) {
 	objects := l.objectsIn(reply)
-	for i, o := range slices.Backward(objects) {
-		if len(objects)-i > maxCopies {
-			break
+	for i, o := range objects {
+		if last := i == len(objects)-1; len(objects)-i > maxCopies || last && o.list == nil || !shown.holds(reply[o.start:o.end]) {
+			own = append(own, o)
 		}
-		if o.list == nil || !shown.holds(reply[o.start:o.end]) {
-			return l.items(o.list)
-		}
+	}
+	if own != nil || objects == nil {
+		return own
 	}
 	// The material has each of them too. As with markers, one counts if it closes the reply in other surroundings.
-	if len(objects) == 0 {
-		return nil, false
-	}
 	o := objects[len(objects)-1]
 	before := lastLine(reply[:o.start])
 	if strings.Trim(reply[o.end:], " \t\r\n`") != "" || before != "" && !strings.HasPrefix(before, "```") && shown.holds(before) {
-		return nil, false
+		return nil
 	}
-	return l.items(o.list)
+	return []object{o}
 }
 
 // maxCopies bounds how often the material is searched for one reply.
-const maxCopies = 20
+const maxCopies = 200
 
 func (s *Material) holds(text string) bool {
 	return slices.ContainsFunc(s.texts, func(material string) bool { return strings.Contains(material, text) })
 }
 
-// An object is one that has the list's key. Its list is nil if it is not valid JSON.
+// An object is one that has the list's key, or is an item on its own. Its list is nil if it is not valid JSON.
 type object struct {
 	start, end int
 	list       json.RawMessage
@@ -68,6 +87,7 @@ type object struct {
 
 // objectsIn tries each brace, and goes on from where that try ended.
 func (l List[T]) objectsIn(text string) (objects []object) {
+	first := reflect.TypeFor[T]().Field(0).Tag.Get("json")
 	for at := 0; ; {
 		brace := strings.IndexByte(text[at:], '{')
 		if brace < 0 {
@@ -87,8 +107,11 @@ func (l List[T]) objectsIn(text string) (objects []object) {
 		} else if err != nil {
 			at = len(text)
 		}
-		if fields[l.key] != nil || err != nil && strings.HasPrefix(inside, `"`+l.key+`"`) {
+		switch {
+		case fields[l.key] != nil, err != nil && (strings.HasPrefix(inside, `"`+l.key+`"`) || strings.Contains(text[start:at], `"quote"`)):
 			objects = append(objects, object{start, at, fields[l.key]})
+		case fields[first] != nil && fields["quote"] != nil:
+			objects = append(objects, object{start, at, []byte("[" + text[start:at] + "]")})
 		}
 	}
 }
@@ -102,6 +125,9 @@ func (List[T]) items(list json.RawMessage) (items []T, ok bool) {
 		var item T
 		for field, value := range reflect.ValueOf(&item).Elem().Fields() {
 			text, _ := values[field.Tag.Get("json")].(string)
+			if number, ok := values[field.Tag.Get("json")].(float64); ok {
+				text = strconv.FormatFloat(number, 'f', -1, 64)
+			}
 			if text == "<"+field.Tag.Get("asks")+">" { // Our instruction, copied instead of filled in.
 				return nil, false
 			}

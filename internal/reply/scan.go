@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toby/mirror-mcp/internal/answer"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -238,7 +237,7 @@ func unwrap(value string) string {
 		value = strayTag().ReplaceAllString(value, "$1")
 	}
 	for range 2 {
-		if inside, ok := answer.Unquote(strings.TrimSuffix(value, ".")); ok {
+		if inside, ok := text.Unquote(strings.TrimSuffix(value, ".")); ok {
 			value = inside
 		}
 	}

@@ -1,4 +1,5 @@
-// Package repo reads a git repository. It is the only package that starts git.
+// Package repo fixes a repository's state as git trees, and reads from them.
+// It is the only package that starts git, and it never writes to the repository.
 package repo
 
 import (
@@ -7,47 +8,74 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
-	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// Git is the real git, in one folder. It is asked only to read.
+// Git is the real git, in one folder.
 type Git struct {
 	folder  string
 	environ []string
+	stdin   string
 }
 
-// NewGit returns git in a folder. Only a person's command line is personal.
+// locators say which repository and index are meant.
+var locators = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+
+// NewGit returns git in a folder. Only a person's command line is personal: there a
+// commit hook says by GIT_INDEX_FILE what is meant, which a server may only have inherited.
 func NewGit(folder string, inherited proc.Environ, personal bool) Git {
-	// A commit hook says by these which index is meant. A server may only have inherited them.
-	located := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
 	environ := slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIFF_OPTS" || strings.HasSuffix(name, "_PATHSPECS") || !personal && slices.Contains(located, name)
+		return name == "GIT_DIFF_OPTS" || strings.HasSuffix(name, "_PATHSPECS") || !personal && slices.Contains(locators, name)
 	})
-	return Git{folder, append(environ, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
+	return Git{folder: folder, environ: append(environ, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")}
 }
 
-var errNoGit = failure.New("git is not installed", "diff needs git on this server's PATH; install it, or pass files, or the unified diff itself")
+// With returns git with more variables, each as NAME=value.
+func (g Git) With(variables ...string) Git {
+	g.environ = slices.Concat(g.environ, variables)
+	return g
+}
+
+// Reading returns git with a text on its stdin.
+func (g Git) Reading(stdin string) Git {
+	g.stdin = stdin
+	return g
+}
+
+// settings keep git from running the repository's programs, and from writing an index of ours into it.
+var settings = []string{
+	"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
+	"-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false",
+}
+
+var (
+	errNoGit = failure.New("git is not installed", "diff needs git on this server's PATH; install it, or pass files, or the unified diff itself")
+	// ErrNo is git's silent exit status 1: nothing matched, or the answer is no.
+	ErrNo = failure.New("git failed", "it exited with status 1, and said nothing")
+)
 
 // Stream gives read the output of a git command, as it comes.
 func (g Git) Stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
 	if g.folder == "" {
 		return ErrNoFolder
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	running, cancel := context.WithCancel(ctx)
 	defer cancel()
-	settings := []string{"-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	cmd := exec.CommandContext(running, "git", slices.Concat(settings, args)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = g.folder, g.environ, &stderr, time.Second
+	if g.stdin != "" {
+		cmd.Stdin = strings.NewReader(g.stdin)
+	}
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -56,24 +84,33 @@ func (g Git) Stream(ctx context.Context, read func(io.Reader) error, args ...str
 		return errNoGit
 	}
 	if err != nil {
-		return failure.New("git did not start", "check that %s is a folder: %v", g.folder, err)
+		return cmp.Or(context.Cause(ctx), error(failure.New("git did not start", "check that %s is a folder: %v", g.folder, err)))
 	}
+	defer context.AfterFunc(running, func() { _ = stdout.Close() })() // A filter that git started may hold it open.
 	if err := read(stdout); err != nil {
 		cancel()
 		_ = cmd.Wait()
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	if err := cmd.Wait(); err != nil {
+	switch err := cmd.Wait(); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err == nil:
+		return nil
+	case cmd.ProcessState.ExitCode() == 1 && stderr.Len() == 0:
+		return ErrNo
+	default:
 		return failure.New("git failed", "in %s, it said: %s", g.folder, text.OneLine(cmp.Or(stderr.String(), err.Error()), 500))
 	}
-	return nil
 }
+
+const maxOutputBytes = 32 << 20
 
 // Output returns what a git command prints.
 func (g Git) Output(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder
 	err := g.Stream(ctx, func(stdout io.Reader) error {
-		if n, _ := io.Copy(&out, io.LimitReader(stdout, model.MaxMessageBytes)); n == model.MaxMessageBytes {
+		if n, _ := io.Copy(&out, io.LimitReader(stdout, maxOutputBytes)); n == maxOutputBytes {
 			return failure.New("git printed over 32 MiB", "name a smaller folder")
 		}
 		return nil
@@ -81,36 +118,17 @@ func (g Git) Output(ctx context.Context, args ...string) (string, error) {
 	return out.String(), err
 }
 
+// Line returns the one line that a git command prints.
 func (g Git) Line(ctx context.Context, args ...string) (string, error) {
 	out, err := g.Output(ctx, args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-// Names reads a list that -z has separated.
+// Names returns a list that -z has separated.
 func (g Git) Names(ctx context.Context, args ...string) ([]string, error) {
 	out, err := g.Output(ctx, args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
-// Top returns the top of the work tree that the folder is in.
-func (g Git) Top(ctx context.Context) (string, error) {
-	top, err := g.Line(ctx, "rev-parse", "--show-toplevel")
-	if err != nil {
-		return "", err
-	}
-	if top = Resolve(top); !Holds(top, Resolve(g.folder)) {
-		return "", failure.New("the repository's work tree is elsewhere", "check core.worktree and GIT_WORK_TREE in %s", g.folder)
-	}
-	return top, nil
-}
-
-// Commit returns the id of the commit that a user's text names. Only such an id is passed on to git.
-func (g Git) Commit(ctx context.Context, revision string) (string, error) {
-	if !strings.HasPrefix(revision, "-") && !strings.HasPrefix(revision, "^") {
-		if id, err := g.Line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}"); err == nil {
-			return id, nil
-		}
-	}
-	return "", failure.New("unknown revision", "git knows no commit %q in %s; diff takes HEAD, staged, a branch or commit, A..B, A...B or a unified diff",
-		text.Clip(revision, 200), g.folder).Because(failure.ErrInvalid)
-}
+// terminated returns a list as -z reads it.
+func terminated(items []string) string { return strings.Join(items, "\x00") + "\x00" }

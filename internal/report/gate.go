@@ -19,6 +19,8 @@ func Gate(r *mirror.Result, failOn finding.Verdict) error {
 	case failOn == "", r.Verdict == finding.Holds:
 	case r.Verdict == finding.Flawed, r.Verdict == failOn:
 		return fmt.Errorf("%w: the verdict is %s", ErrFailOn, r.Verdict)
+	case r.Metadata.Incomplete:
+		return errors.New("--fail-on needs a whole review, and this one was cut short; see its warnings, and run it again")
 	case r.Verdict == "" && !nothingToReview(r.Metadata):
 		return errors.New("--fail-on needs a verdict, and this result has none; use a model, and a strategy that gives one")
 	}

@@ -7,21 +7,25 @@ import (
 	"unicode"
 )
 
-// Printable drops the control characters with which a model's text could drive a terminal.
+// Printable drops the control characters with which a model's text could drive a terminal, and escapes those that reorder it.
 func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case unicode.Is(unicode.Bidi_Control, r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		case !unicode.IsControl(r), r == '\n', r == '\t':
+			out.WriteRune(r)
 		}
-		return r
-	}, text)
+	}
+	return out.String()
 }
 
 // WriteJSON writes a line of JSON. It escapes the control characters that JSON lets stand, and a terminal obeys.
 func WriteJSON(w io.Writer, data []byte) error {
 	var line strings.Builder
 	for _, r := range string(data) {
-		if unicode.IsControl(r) && r != '\n' {
+		if unicode.IsControl(r) && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
 			line.WriteRune(r)

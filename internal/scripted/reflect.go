@@ -47,7 +47,11 @@ type Outcome struct {
 		Line, Reviewers                              int
 		RaisedBy                                     int `json:"raised_by"`
 		Models                                       []string
+		ID, State                                    string
+		InChange                                     *bool `json:"in_change"`
+		Reproduction                                 *struct{ Script, Output, After, Before string }
 	} `json:"findings"`
+	Closed []struct{ ID, Title, File, State, Reason string } `json:"closed"`
 	Claims []struct {
 		Claim, Status, Quote, File string
 		Line                       int
@@ -76,6 +80,7 @@ type Outcome struct {
 		ModelCalls       int                             `json:"model_calls"`
 		ThreadID         string                          `json:"thread_id"`
 		Truncated        bool                            `json:"truncated"`
+		Incomplete       bool                            `json:"incomplete"`
 		Root             string                          `json:"root"`
 		Read             []string                        `json:"read"`
 		Skipped          []struct{ Path, Reason string } `json:"skipped"`

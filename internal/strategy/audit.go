@@ -8,6 +8,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -22,8 +23,8 @@ var audit = Strategy{
 	reflect:  runAudit,
 }
 
-// A hearing is an audit under way.
-type hearing struct {
+// An auditing is an audit under way.
+type auditing struct {
 	*run
 	Conclusion
 	evidence *quote.Finder
@@ -33,7 +34,7 @@ type hearing struct {
 }
 
 func runAudit(r *run) Conclusion {
-	h := &hearing{run: r, evidence: quote.NewFinder(slices.Concat([]text.Document{{Text: r.Context}}, r.Documents, r.Work.Documents))}
+	h := &auditing{run: r, evidence: quote.NewFinder(slices.Concat([]text.Document{{Text: r.Context}}, r.Documents, r.Work.Documents))}
 	if slices.ContainsFunc(r.evidence(), func(text string) bool { return quotes(text, r.Answer) }) {
 		h.warn("the evidence holds the draft, so a claim may be backed only by itself; pass the draft only as answer")
 	}
@@ -41,9 +42,9 @@ func runAudit(r *run) Conclusion {
 	h.sections, rest = cutDraft(r.Answer, r.N)
 	var prompts []model.Prompt
 	for i := range h.sections {
-		prompts = append(prompts, seated(h.auditPrompt(i), i))
+		prompts = append(prompts, prompt.InTurn(h.auditPrompt(i), i))
 	}
-	first, ok := r.ask("auditing the claims", prompts...)
+	first, ok := r.ask.All("auditing the claims", prompts...)
 	if !ok {
 		return h.Conclusion
 	}
@@ -68,45 +69,45 @@ func runAudit(r *run) Conclusion {
 	return h.Conclusion
 }
 
-func (h *hearing) auditPrompt(i int) model.Prompt {
+func (h *auditing) auditPrompt(i int) model.Prompt {
 	s := h.sections[i]
 	var listed []string
 	for _, c := range s.claims {
 		listed = append(listed, c.Claim)
 	}
-	return h.prompt("audit", roomFor(s.text), with{"Section": s.text, "Number": i + 1, "Of": len(h.sections), "Claims": listed})
+	return h.prompt("audit", prompt.RoomFor(s.text), prompt.With{"Section": s.text, "Number": i + 1, "Of": len(h.sections), "Claims": listed})
 }
 
 // askOthers puts each section to the rest of the panel, or as many times as the depth asks. They get the
 // first auditor's list without its statuses, since claims that each had cut in its own way could not be counted.
-func (h *hearing) askOthers(first []model.Reply) {
+func (h *auditing) askOthers(first []model.Reply) {
 	var prompts []model.Prompt
 	var asked []*section
 	for i, r := range first {
-		for seat := range max(h.Depth, r.Members) - 1 {
-			prompts, asked = append(prompts, seated(h.auditPrompt(i), seat, r)), append(asked, &h.sections[i])
+		for turn := range max(h.Depth, r.Members) - 1 {
+			prompts, asked = append(prompts, prompt.InTurn(h.auditPrompt(i), turn, r.Member)), append(asked, &h.sections[i])
 		}
 	}
 	if prompts == nil {
 		return
 	}
-	replies, _ := h.ask("auditing them again, blind", prompts...)
+	replies, _ := h.ask.All("auditing them again, blind", prompts...)
 	for i, r := range replies {
 		h.hear(asked[i], r)
 	}
 }
 
 // hear takes one auditor's word on a section's claims.
-func (h *hearing) hear(s *section, audited model.Reply) {
-	claims, ok := reply.Claims.Read(whole(audited), h.shown)
-	if !ok {
-		if audited.Text != "" {
-			h.warn("an audit could not be read: cut off at max_tokens, or with no list of claims")
-		}
-		return
+func (h *auditing) hear(s *section, audited model.Reply) {
+	claims, ok := reply.Claims.Read(audited.Text, h.shown)
+	if ok && !audited.Truncated {
+		s.auditors++
+		h.heard = append(h.heard, audited)
+	} else if audited.Text != "" {
+		h.warn("an audit could not be read: cut off at max_tokens, or with no list of claims")
+		// What can be read of it may count against the draft, but not for it.
+		claims = slices.DeleteFunc(claims, func(c reply.Claim) bool { return h.vote(c, audited).status != Contradicted })
 	}
-	s.auditors++
-	h.heard = append(h.heard, audited)
 	for _, c := range claims {
 		text := cmp.Or(strings.TrimSpace(c.Claim), "A claim that the model did not name")
 		at := slices.IndexFunc(s.claims, func(known Claim) bool { return claimKey(known.Claim) == claimKey(text) })
@@ -118,12 +119,12 @@ func (h *hearing) hear(s *section, audited model.Reply) {
 }
 
 // vote holds an auditor's status to its quote.
-func (h *hearing) vote(c reply.Claim, auditor model.Reply) vote {
+func (h *auditing) vote(c reply.Claim, auditor model.Reply) vote {
 	v := vote{status: strings.ToLower(strings.TrimSpace(c.Status)), missing: c.Missing, model: auditor.Model}
 	switch v.status {
 	case Supported, Contradicted:
 		var found bool
-		if v.at, found = find(h.evidence, c.Quote, "", func(int) bool { return true }); !found {
+		if v.at, found = h.evidence.Find(c.Quote, quote.Hint{}); !found {
 			h.warn("a quote was not in the evidence, so its claim counts as unsupported")
 			v.status = Unsupported
 		}
@@ -134,7 +135,7 @@ func (h *hearing) vote(c reply.Claim, auditor model.Reply) vote {
 	return v
 }
 
-func (h *hearing) conclude() {
+func (h *auditing) conclude() {
 	count := map[string]int{}
 	for _, c := range h.Claims {
 		count[c.Status]++
@@ -160,5 +161,5 @@ func (h *hearing) conclude() {
 	if tally != nil {
 		summary += fmt.Sprintf(" Of %s: %s.", text.Plural(len(h.Claims), "claim"), strings.Join(tally, ", "))
 	}
-	h.Reflection = text.Paragraphs(text.Sentences(summary, credit(h.heard)), strings.Join(lines, "\n"))
+	h.Reflection = text.Paragraphs(text.Sentences(summary, prompt.Credit(h.heard)), strings.Join(lines, "\n"))
 }

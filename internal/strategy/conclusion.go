@@ -8,6 +8,7 @@ import (
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -19,10 +20,15 @@ type Conclusion struct {
 	Confidence    *float64          `json:"confidence,omitempty"`
 	RevisedAnswer string            `json:"revised_answer,omitempty"`
 	Findings      []finding.Finding `json:"findings,omitempty"`
+	Closed        []finding.Closed  `json:"closed,omitempty"`
 	Claims        []Claim           `json:"claims,omitempty"`
 	Steps         []Exchange        `json:"steps,omitempty"`
 
 	Warnings []string `json:"-"`
+	// Elsewhere, Incomplete and Unreviewed are as in a [review.Result].
+	Elsewhere  []finding.Finding `json:"-"`
+	Incomplete bool              `json:"-"`
+	Unreviewed []string          `json:"-"`
 	// Verbatim is set if the reflection is only what the model wrote, which max_tokens bounds.
 	Verbatim bool `json:"-"`
 }
@@ -56,7 +62,7 @@ func (c *Conclusion) warn(format string, args ...any) {
 
 // readVerdict returns the verdict that ends a reply, or else [strategy.Uncertain] with a warning.
 func (c *Conclusion) readVerdict(judgement model.Reply, shown *reply.Material) finding.Verdict {
-	verdict, ok := reply.ReadVerdict(whole(judgement), shown)
+	verdict, ok := reply.ReadVerdict(prompt.Whole(judgement), shown)
 	switch {
 	case ok:
 		return finding.Verdict(verdict)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -19,19 +20,19 @@ var critique = Strategy{
 
 func runCritique(r *run) Conclusion {
 	c := Conclusion{Verbatim: true}
-	prompt := func(followUp string, more bool) model.Prompt {
+	promptFor := func(followUp string, more bool) model.Prompt {
 		const need = model.DefaultMaxTokens
-		return r.prompt("critique", need, with{"SoFar": c.Reflection, "FollowUp": followUp, "More": more, "Need": need})
+		return r.prompt("critique", need, prompt.With{"SoFar": c.Reflection, "FollowUp": followUp, "More": more, "Need": need})
 	}
 	if r.N == 1 {
-		thought, _ := r.askOne("reflecting", prompt("", false))
+		thought, _ := r.ask.One("reflecting", promptFor("", false))
 		c.Reflection = reply.Trim(thought.Text)
 		return c
 	}
 
 	followUp, asked := "", map[string]bool{"": true, reply.QuestionKey(r.Question): true}
 	for round := 1; ; round++ {
-		thought, ok := r.askOne(fmt.Sprintf("reflecting, round %d of at most %d", round, r.N), prompt(followUp, round < r.N))
+		thought, ok := r.ask.One(fmt.Sprintf("reflecting, round %d of at most %d", round, r.N), promptFor(followUp, round < r.N))
 		if !ok {
 			return c
 		}
@@ -44,7 +45,7 @@ func runCritique(r *run) Conclusion {
 		if round == r.N {
 			return c
 		}
-		if followUp, ok = reply.ReadNextQuestion(whole(thought), r.shown); !ok {
+		if followUp, ok = reply.ReadNextQuestion(prompt.Whole(thought), r.shown); !ok {
 			c.warn("the questioning stopped after round %d, whose NEXT QUESTION line could not be read", round)
 		}
 		if !ok || asked[reply.QuestionKey(followUp)] {

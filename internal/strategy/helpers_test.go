@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -17,10 +18,7 @@ func play(t testing.TB, name string, in strategy.Input, replies ...string) (c st
 	t.Helper()
 	s, _ := strategy.Named(name)
 	in.Depth, in.Temperature = max(in.Depth, 1), 0.8
-	if s.PartsPerDepth > 0 {
-		in.Work.Cut(in.Answer, 200, s.PartsPerDepth*in.Depth)
-	}
-	c = s.Run(in, func(step strategy.Step) (round []model.Reply, ok bool) {
+	c = s.Run(in, func(step prompt.Step) (round []model.Reply, ok bool) {
 		for _, p := range step.Prompts {
 			prompts = append(prompts, p.Text().String())
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -27,7 +28,7 @@ func runRefine(r *run) (c Conclusion) {
 		}
 	}
 	for cycle := 1; cycle <= r.N; cycle++ {
-		judgement, ok := r.askOne(fmt.Sprintf("critiquing draft %d", cycle), r.prompt("critique", roomFor(""), with{"Draft": draft}))
+		judgement, ok := r.ask.One(fmt.Sprintf("critiquing draft %d", cycle), r.prompt("critique", prompt.RoomFor(""), prompt.With{"Draft": draft}))
 		if !ok {
 			break
 		}
@@ -42,8 +43,8 @@ func runRefine(r *run) (c Conclusion) {
 			return c
 		}
 
-		revision, ok := r.askOne(fmt.Sprintf("revising draft %d", cycle),
-			r.prompt("revise", roomFor(draft), with{"Draft": draft, "Critique": text.Paragraphs(verdictSentence(verdict), critique)}))
+		revision, ok := r.ask.One(fmt.Sprintf("revising draft %d", cycle),
+			r.prompt("revise", prompt.RoomFor(draft), prompt.With{"Draft": draft, "Critique": text.Paragraphs(verdictSentence(verdict), critique)}))
 		if !ok {
 			return c
 		}
@@ -51,7 +52,7 @@ func runRefine(r *run) (c Conclusion) {
 			c.warn("a revision was cut off, and not used; raise max_tokens")
 			return c
 		}
-		revised := reply.ReadRevision(revision.Text, draft, r.tag("draft", draft))
+		revised := reply.ReadRevision(revision.Text, draft, r.writer.TagFor("draft", draft))
 		if revised == "" || reply.Trim(revised) == reply.Trim(draft) {
 			c.warn("asked to revise, the model gave no new draft")
 			return c

@@ -1,5 +1,5 @@
 // Package strategy holds the ways of reflecting, a file and a prompt each.
-// It is pure: no I/O, no clock.
+// It does no I/O of its own, and reads no clock.
 //
 // A strategy is a straight-line function that asks for one round of replies
 // after another. Given the same replies it asks the same questions, so a
@@ -7,19 +7,22 @@
 package strategy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/review"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // Default is the strategy of a call that names none.
 const Default = "critique"
 
-var all = []Strategy{critique, verify, calibrate, refine, review, audit}
+var all = []Strategy{critique, verify, calibrate, refine, reviewing, audit}
 
 // A Strategy decides what each model call sees, and what the replies add up to.
 type Strategy struct {
@@ -29,8 +32,8 @@ type Strategy struct {
 	Summary string
 	// Needs are sets of arguments. A call must give one of each.
 	Needs [][]string
-	// PartsPerDepth is set if it takes the work in parts.
-	PartsPerDepth int
+	// Material is what it takes files and diff for.
+	Material material.Use
 	// perDepth is how many rounds, checks, samples or sections each unit of depth buys.
 	perDepth int
 	// reflect returns what it has found so far as soon as an ask reports false.
@@ -42,9 +45,9 @@ type Input struct {
 	Question, Context, Answer string
 	// Documents are more context, each under its name.
 	Documents []text.Document
-	// Work is what files and diff came to. LookUp finds more of the project, by a path or a name.
-	Work   material.Material
-	LookUp func(need string) []text.Document
+	// Work is what files and diff came to.
+	Work   *material.Material
+	Review review.Options
 	// Instructions, if set, replace those of the calls that write the reflection.
 	Instructions string
 	// Thread is an excerpt of the earlier turns.
@@ -52,17 +55,6 @@ type Input struct {
 	Depth  int
 	model.Settings
 }
-
-// A Step is a set of calls that do not depend on each other.
-type Step struct {
-	// Name says what is being done, as in "planning checks".
-	Name    string
-	Prompts []model.Prompt
-}
-
-// Ask returns a reply for each of a step's prompts; that of a call which failed
-// has no text. It reports false if none has any, or if they have yet to come.
-type Ask func(Step) ([]model.Reply, bool)
 
 // All returns the strategies, the default first.
 func All() []Strategy { return slices.Clone(all) }
@@ -85,7 +77,7 @@ func Named(name string) (Strategy, bool) {
 }
 
 // Run reflects. The conclusion is fit to return even if ask cut it short.
-func (s Strategy) Run(in Input, ask Ask) Conclusion { return s.reflect(s.start(in, ask)) }
+func (s Strategy) Run(in Input, ask prompt.Ask) Conclusion { return s.reflect(s.start(in, ask)) }
 
 // Worksheet returns the steps for the calling model to take by itself.
 func (s Strategy) Worksheet(in Input) string {
@@ -93,7 +85,8 @@ func (s Strategy) Worksheet(in Input) string {
 	if role == DefaultSystem {
 		role = ""
 	}
-	return s.start(in, nil).prompt("worksheet", 0, with{"Role": role, "Paths": strings.Join(in.Work.Paths(), ", ")}).Text().String()
+	r := s.start(in, nil)
+	return r.prompt("worksheet", 0, prompt.With{"Role": role, "Paths": strings.Join(r.Work.Paths(), ", ")}).Text().String()
 }
 
 // Invitation asks a host's model to use the strategy.
@@ -105,19 +98,18 @@ func (s Strategy) Invitation() string {
 type run struct {
 	Input
 	// N is how many rounds, checks, samples or sections the depth buys.
-	N     int
-	name  string
-	asker Ask
+	N      int
+	ask    prompt.Ask
+	writer *prompt.Writer
 	// shown is the text whose marker lines a reply may only be copying.
 	shown *reply.Material
-	// suffixes spares each prompt the digest of the same material.
-	suffixes map[string]string
 }
 
-func (s Strategy) start(in Input, ask Ask) *run {
+func (s Strategy) start(in Input, ask prompt.Ask) *run {
+	in.Work = cmp.Or(in.Work, new(material.Material))
 	return &run{
-		Input: in, N: s.perDepth * in.Depth, name: s.Name, asker: ask,
-		shown: reply.Shown(append(in.evidence(), in.Question, in.Answer)...), suffixes: map[string]string{},
+		Input: in, N: s.perDepth * in.Depth, ask: ask, writer: writerOf(s.Name),
+		shown: reply.Shown(append(in.evidence(), in.Question, in.Answer)...),
 	}
 }
 
@@ -127,25 +119,4 @@ func (in Input) evidence() []string {
 		texts = append(texts, d.Text)
 	}
 	return texts
-}
-
-func (r *run) ask(name string, prompts ...model.Prompt) ([]model.Reply, bool) {
-	return r.asker(Step{name, prompts})
-}
-
-func (r *run) askOne(name string, prompt model.Prompt) (model.Reply, bool) {
-	replies, ok := r.ask(name, prompt)
-	if !ok {
-		return model.Reply{}, false
-	}
-	return replies[0], true
-}
-
-// whole returns the text of a reply that was not cut off. Only such a reply
-// may give a vote, a verdict or a revision.
-func whole(r model.Reply) string {
-	if r.Truncated {
-		return ""
-	}
-	return r.Text
 }

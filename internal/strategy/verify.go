@@ -8,6 +8,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/answer"
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -27,9 +28,9 @@ const maxSolvedBytes = 1000
 func runVerify(r *run) (c Conclusion) {
 	const unverified = "The draft was not verified."
 	c.warnIfNotBlind(r.Input)
-	planning := r.prompt("plan", roomFor(""), nil)
+	planning := r.prompt("plan", prompt.RoomFor(""), nil)
 	planning.Cache = true // The evidence goes out again.
-	plan, ok := r.askOne("planning checks", planning)
+	plan, ok := r.ask.One("planning checks", planning)
 	if !ok {
 		return c
 	}
@@ -43,14 +44,14 @@ func runVerify(r *run) (c Conclusion) {
 	c.Reflection = text.Paragraphs(unverified, "The model planned these checks, and none has a whole answer:", strings.Join(checks, "\n"))
 	var prompts []model.Prompt
 	for i, check := range checks {
-		prompts = append(prompts, seated(r.prompt("check", roomFor(""), with{"Check": check}), i))
+		prompts = append(prompts, prompt.InTurn(r.prompt("check", prompt.RoomFor(""), prompt.With{"Check": check}), i))
 	}
 	// Planners often ask only about the givens, so the first check solves the problem too.
 	solves := len(reply.Conclusion(r.Answer)) <= maxSolvedBytes
 	if solves {
-		prompts[0] = seated(r.prompt("solve and check", roomFor(""), with{"Check": checks[0]}), 0)
+		prompts[0] = prompt.InTurn(r.prompt("solve and check", prompt.RoomFor(""), prompt.With{"Check": checks[0]}), 0)
 	}
-	replies, ok := r.ask("answering the checks blind", prompts...)
+	replies, ok := r.ask.All("answering the checks blind", prompts...)
 	if !ok {
 		return c
 	}
@@ -58,7 +59,7 @@ func runVerify(r *run) (c Conclusion) {
 	var answered []model.Reply
 	solution := ""
 	for i, checked := range replies {
-		if whole(checked) == "" {
+		if prompt.Whole(checked) == "" {
 			continue
 		}
 		finding := reply.Trim(checked.Text)
@@ -99,8 +100,8 @@ func (r *run) checksIn(plan model.Reply) []string {
 // blind solution compares, if that is sure: left to see it, a small model often does not.
 func (c *Conclusion) judge(r *run, findings string, solution answer.Answer, answered []model.Reply) {
 	blind := answer.Compare(solution, draftBeside(r.Answer, solution))
-	judgement, ok := r.askOne("comparing the checks with the draft", r.prompt("compare", roomFor(r.Answer),
-		with{"Findings": findings, "Solution": solution.Text, "Agrees": blind == answer.Same, "Disagrees": blind == answer.Different}))
+	judgement, ok := r.ask.One("comparing the checks with the draft", r.prompt("compare", prompt.RoomFor(r.Answer),
+		prompt.With{"Findings": findings, "Solution": solution.Text, "Agrees": blind == answer.Same, "Disagrees": blind == answer.Different}))
 	if !ok {
 		return
 	}
@@ -125,14 +126,14 @@ func (c *Conclusion) judge(r *run, findings string, solution answer.Answer, answ
 
 // creditChecks says who did what under a panel. The first to answer gave any blind solution.
 func creditChecks(answered []model.Reply, judgement model.Reply, blind answer.Relation) string {
-	if !fromPanel(answered) {
+	if !prompt.FromPanel(answered) {
 		return ""
 	}
 	solved := map[answer.Relation]string{
 		answer.Same:      "Solving blind, " + answered[0].Model + " agreed with the draft.",
 		answer.Different: "Solving blind, " + answered[0].Model + " dissented.",
 	}
-	return text.Sentences(credit(answered), solved[blind], "The verdict on the checks is that of "+cmp.Or(judgement.Model, "one model")+".")
+	return text.Sentences(prompt.Credit(answered), solved[blind], "The verdict on the checks is that of "+cmp.Or(judgement.Model, "one model")+".")
 }
 
 // draftBeside returns the draft as it is to be compared with other answers: by

@@ -40,3 +40,22 @@ func Unfence(text string) (inside string, ok bool) {
 	}
 	return "", false
 }
+
+// Unquote returns text without the pair of bold or code marks around all of it.
+func Unquote(text string) (inside string, ok bool) {
+	for _, mark := range []string{"```", "``", "`"} {
+		if inside, ok := Between(text, mark, mark); ok {
+			return inside, !strings.Contains(inside, mark)
+		}
+	}
+	// As in Markdown, bold hugs its text. Beside a slash, ** is a glob's.
+	inside, ok = Between(text, "**", "**")
+	return inside, ok && !strings.Contains(inside, "**") && inside == strings.Trim(inside, " /*")
+}
+
+// Between returns what stands between an opening and a closing that are the ends of text.
+func Between(text, opening, closing string) (string, bool) {
+	inside, opens := strings.CutPrefix(text, opening)
+	inside, closes := strings.CutSuffix(inside, closing)
+	return inside, opens && closes && inside != ""
+}

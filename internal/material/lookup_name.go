@@ -1,0 +1,234 @@
+package material
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toby/mirror-mcp/internal/repo"
+	"github.com/toby/mirror-mcp/internal/text"
+)
+
+// The bounds of what one name shows.
+const (
+	maxDefinitions = 3
+	maxUses        = 10
+	usesPerFile    = 3
+	useContext     = 4
+	maxNameBytes   = 10_000
+	// maxHits bounds the lines that are remembered of a name that is everywhere.
+	maxHits = 500
+)
+
+// A search is the look-up of one name.
+type search struct {
+	*Found
+	// whole is the name as it was asked for, such as Cart.total, and word the part that a definition has.
+	whole, word string
+	hits        []hit
+	total       int
+}
+
+// A hit is a line that holds a name.
+type hit struct {
+	repo.Match
+	// grade is above 0 for a definition. exact is set if the line has the whole name.
+	grade int
+	exact bool
+}
+
+var (
+	qualified = text.Pattern(`^[\w$]+(?:(?:\.|::|->|#)[\w$]+)*(?:\.|::|->|#)([A-Za-z_$][\w$]*)$`)
+	keyword   = text.Pattern(`^(?:class|def|func|function|fn|type|interface|struct|const)\s+(\w+)$`)
+)
+
+func newSearch(f *Found) *search {
+	whole := keyword().ReplaceAllString(strings.TrimSuffix(f.Need, "()"), "$1")
+	s := &search{Found: f, whole: whole, word: whole}
+	if _, ending := nameAndEnding(whole); !IsSource(whole) && !isOneOf(" json md toml txt yaml yml ", ending) { // A file that is not there.
+		s.word = qualified().ReplaceAllString(whole, "$1")
+	}
+	return s
+}
+
+// byName answers the needs that are no path, with one search of the tree for all.
+func (l *lookUp) byName(needs []*Found) error {
+	var searches []*search
+	var words []string
+	for _, f := range needs {
+		if s := newSearch(f); s.word != "" && len(s.word) <= 200 && !strings.ContainsAny(s.word, "\x00\n") {
+			searches, words = append(searches, s), append(words, s.word)
+		} else {
+			f.Note = notFound
+		}
+	}
+	if err := l.grep(words, func(m repo.Match) {
+		for _, s := range searches {
+			s.take(m)
+		}
+	}); err != nil {
+		return err
+	}
+	var files []string
+	for _, s := range searches {
+		l.order(s)
+		for _, h := range l.worthShowing(s) {
+			files = append(files, h.Path)
+		}
+	}
+	if err := l.read(files); err != nil {
+		return err
+	}
+	for _, s := range searches {
+		l.showName(s)
+	}
+	return nil
+}
+
+// grep searches the tree, and the files of the material that it lacks.
+func (l *lookUp) grep(words []string, use func(repo.Match)) error {
+	if words == nil {
+		return nil
+	}
+	for _, d := range l.Documents {
+		if _, inTree := l.entry(d.Path); !inTree && !slices.Contains(l.Deleted, d.Path) {
+			l.texts[d.Path] = withNumbers(d)
+			for i, line := range strings.Split(l.texts[d.Path], "\n") {
+				use(repo.Match{Path: d.Path, Line: i + 1, Text: line})
+			}
+		}
+	}
+	if l.Snapshot == nil {
+		return nil
+	}
+	last, allowed := "", false
+	return l.Repo.Grep(l.ctx, l.Snapshot.Work, words, func(m repo.Match) {
+		if m.Path = l.NameOf(m.Path); m.Path != last {
+			last, allowed = m.Path, l.mayShow(m.Path) && refuseName(m.Path) == nil
+		}
+		if allowed {
+			use(m)
+		}
+	})
+}
+
+func (s *search) take(m repo.Match) {
+	at := wordIn(m.Text, s.word)
+	if at < 0 {
+		return
+	}
+	h := hit{Match: m, exact: strings.Contains(m.Text, s.whole)}
+	if IsSource(m.Path) && len(m.Text) <= 400 {
+		h.grade = gradeOf(m.Text[:at] + "§" + m.Text[at+len(s.word):])
+	}
+	if s.total++; len(s.hits) < maxHits || h.grade > 0 && len(s.hits) < 2*maxHits {
+		h.Text = ""
+		s.hits = append(s.hits, h)
+	}
+}
+
+// wordIn returns where a line first holds a word whole, or -1.
+func wordIn(line, word string) int {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(line) && (line[i] == '_' || '0' <= line[i] && line[i] <= '9' || 'a' <= line[i]|0x20 && line[i]|0x20 <= 'z')
+	}
+	for at := 0; ; at++ {
+		next := strings.Index(line[at:], word)
+		if next < 0 {
+			return -1
+		}
+		if at += next; !inWord(at-1) && !inWord(at+len(word)) {
+			return at
+		}
+	}
+}
+
+// order puts definitions first, then uses, then imports. Within each, the product's own source near the work leads.
+func (l *lookUp) order(s *search) {
+	owner := strings.ToLower(strings.Trim(strings.TrimSuffix(s.whole, s.word), ".:->#"))
+	weights := map[string][]int{}
+	for _, h := range s.hits {
+		if weights[h.Path] == nil {
+			weights[h.Path] = []int{
+				count(refusePlace(h.Path) != nil), count(!IsSource(h.Path)), count(testPath().MatchString(h.Path)),
+				count(!strings.Contains(strings.ToLower(h.Path), owner)), -l.nearness(h.Path),
+			}
+		}
+	}
+	slices.SortStableFunc(s.hits, func(a, b hit) int {
+		return cmp.Or(b.grade-a.grade, count(b.exact)-count(a.exact), slices.Compare(weights[a.Path], weights[b.Path]))
+	})
+}
+
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// worthShowing returns the first definitions, and the first uses of each file, that have not been shown.
+func (l *lookUp) worthShowing(s *search) (hits []hit) {
+	definitions, uses, inFile := 0, 0, map[string]int{}
+	for _, h := range s.hits {
+		switch {
+		case h.grade > 0 && definitions < maxDefinitions && (definitions == 0 || h.grade == s.hits[0].grade):
+			definitions, hits = definitions+1, append(hits, h)
+		case l.shown.has(h.Path, h.Line), h.grade < 0 && (uses > 0 || definitions > 0):
+		case uses < maxUses && inFile[h.Path] < usesPerFile:
+			inFile[h.Path]++
+			h.grade = 0
+			uses, hits = uses+1, append(hits, h)
+		}
+	}
+	return hits
+}
+
+func (l *lookUp) showName(s *search) {
+	room := maxNameBytes
+	for _, h := range l.worthShowing(s) {
+		lines := strings.SplitAfter(l.texts[h.Path], "\n")
+		if h.Line > len(lines) || l.texts[h.Path] == "" || h.grade == 0 && l.shown.has(h.Path, h.Line) {
+			continue
+		}
+		first, last := max(h.Line-useContext, 1), min(h.Line+useContext, len(lines))
+		if h.grade > 0 {
+			first, last = definitionAt(lines, h.Line)
+		}
+		for first < h.Line && l.shown.has(h.Path, first) {
+			first++
+		}
+		d := text.Document{Path: h.Path, First: first, Text: strings.Join(lines[first-1:last], "")}
+		if len(d.Text) <= room && !l.shown.hasAll(d) {
+			s.Documents, room = append(s.Documents, d), room-len(d.Text)
+			l.shown.add(d)
+		}
+	}
+	s.Note = l.leftOut(s)
+}
+
+// leftOut says where else a name stands.
+func (l *lookUp) leftOut(s *search) string {
+	var places []string
+	withheld, defined := 0, false
+	for _, h := range s.hits {
+		switch defined = defined || h.grade > 0; {
+		case l.refused[h.Path] != nil:
+			withheld++
+		case !l.shown.has(h.Path, h.Line):
+			places = append(places, fmt.Sprintf("%s:%d", h.Path, h.Line))
+		}
+	}
+	if withheld == s.total {
+		return notFound
+	}
+	note := "You have now seen each line that holds it."
+	if left := len(places) + s.total - len(s.hits); left > 0 {
+		note = fmt.Sprintf("Left out: %s with it, such as %s.", text.Plural(left, "more line"), strings.Join(places[:min(len(places), 8)], ", "))
+	}
+	if !defined {
+		note = "No definition of it was recognised. " + note
+	}
+	return note
+}

@@ -1,0 +1,194 @@
+package review
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/material"
+	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
+	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
+)
+
+// needsEach bounds what a check, or a script's writer, may look up in its one round.
+const needsEach = 4
+
+// A trial is the check of one finding.
+type trial struct {
+	finding.Finding
+	// code is what it is shown from the start.
+	code []text.Document
+	lookUps
+	said model.Reply
+}
+
+// check has a call try to refute each of the first findings. Of an open one that no one raised
+// again, it asks only whether the fault is still there, or runs the script that once showed it.
+func check(r *review, findings []finding.Finding) (o outcome) {
+	var trials []*trial
+	room, passed := map[bool]int{true: checksPerDepth * r.Depth, false: checksPerDepth * r.Depth}, 0
+	for _, f := range r.editedFirst(findings) {
+		kept, _ := r.kept(f)
+		switch raised := f.RaisedBy > 0; {
+		case !raised && !kept.Due:
+			o.findings = append(o.findings, f)
+		case o.rerun(r, f):
+		case room[raised] == 0:
+			o.findings, passed = append(o.findings, f), passed+1
+		default:
+			room[raised]--
+			trials = append(trials, &trial{Finding: f, code: r.codeOf(f)})
+		}
+	}
+	if passed > 0 {
+		o.warn("%s went unchecked; raise depth", text.Plural(passed, "finding"))
+	}
+	step := "checking " + text.Plural(len(trials), "finding")
+	for open := trials; len(open) > 0; step = "checking again, with what was looked up" {
+		var prompts []model.Prompt
+		for _, t := range open {
+			prompts = append(prompts, t.prompt(r, slices.Index(trials, t)))
+		}
+		replies, _ := r.ask.All(step, prompts...)
+		var next []*trial
+		for i, t := range open {
+			if t.said = replies[i]; t.rounds == 0 && t.more(r.Project, reply.ReadNeeds(prompt.Whole(t.said), needsEach, t.shown(r)), t.code) {
+				next = append(next, t)
+			}
+		}
+		open = next
+	}
+	o.settle(r, trials)
+	slices.SortStableFunc(o.findings, finding.Finding.Compare)
+	return o
+}
+
+// editedFirst puts last the open findings whose check can say least, in case there is not room for all.
+func (r *review) editedFirst(findings []finding.Finding) []finding.Finding {
+	var first, last []finding.Finding
+	for _, f := range findings {
+		if kept, ok := r.kept(f); ok && !kept.Edited {
+			last = append(last, f)
+		} else {
+			first = append(first, f)
+		}
+	}
+	return append(first, last...)
+}
+
+// codeOf returns a finding's own file, and what was looked up for it.
+func (r *review) codeOf(f finding.Finding) (code []text.Document) {
+	own := r.documentsOf(f.File)
+	for i, d := range own {
+		if material.Holds(d, f.Line) || i == len(own)-1 && code == nil {
+			code = append(code, material.Excerpt(d, f.Line))
+		}
+	}
+	holds := func(d text.Document) bool { return d.Path == f.File && material.Holds(d, f.Line) }
+	if f.RaisedBy == 0 || !slices.ContainsFunc(code, holds) { // The work does not show it, or it may have moved.
+		if d, ok := r.Project.File(f.File, f.Line); ok && f.RaisedBy > 0 {
+			code = append(code, material.Excerpt(d, f.Line))
+		} else if ok && !slices.Contains(code, d) {
+			code = append(code, d)
+		}
+	}
+	for _, d := range f.LookedUp {
+		if d.Path != f.File || !material.Holds(d, f.Line) {
+			code = append(code, d)
+		}
+	}
+	if f.InChange != nil && !*f.InChange {
+		code = append(code, r.changesNamedIn(f)...)
+	}
+	return code
+}
+
+// maxCauseBytes bounds what a finding outside the change is shown of it.
+const maxCauseBytes = 12_000
+
+// changesNamedIn returns the diffs that may be the cause of a finding that lies outside them: those that it names, else the first.
+func (r *review) changesNamedIn(f finding.Finding) (changes []text.Document) {
+	others := slices.DeleteFunc(r.Work.Reviewed(), func(d text.Document) bool { return !d.Diff || d.Path == f.File })
+	named := slices.DeleteFunc(slices.Clone(others), func(d text.Document) bool { return !strings.Contains(f.Title+f.Detail, path.Base(d.Path)) })
+	if len(named) > 0 || len(r.documentsOf(f.File)) > 0 {
+		others = named
+	}
+	for _, d := range others {
+		if d = material.Excerpt(d, 0); material.Size(changes)+len(d.Text) <= maxCauseBytes {
+			changes = append(changes, d)
+		}
+	}
+	return changes
+}
+
+func (t *trial) shown(r *review) *reply.Material { return r.shown(t.code, t.documents()) }
+
+// with returns what each prompt about the finding shows.
+func (t *trial) with(r *review) prompt.With {
+	with := prompt.With{
+		"Rules": r.Work.RulesFor([]text.Document{{Path: t.File}}), "Others": r.namesBeside(nil), "Code": t.code, "Found": t.found, "Finding": t.String(),
+		"Gone": !slices.ContainsFunc(t.code, func(d text.Document) bool { return d.Path == t.File }) || slices.Contains(r.Work.Deleted, t.File),
+	}
+	if t.rounds == 0 {
+		with["MayLookUp"] = needsEach
+	}
+	return with
+}
+
+func (t *trial) prompt(r *review, i int) model.Prompt {
+	with, name := t.with(r), "check"
+	if t.RaisedBy == 0 {
+		name = "recheck"
+	}
+	// What the change neither causes nor brings into play still stands if it is known, or its file was named.
+	with["MustBeCaused"] = t.InChange != nil && t.ID == "" && !slices.Contains(r.Work.Named, t.File)
+	with["InChange"], with["Outside"] = t.InChange != nil && *t.InChange, t.InChange != nil && !*t.InChange
+	var raisers []int
+	for _, by := range t.Raisers {
+		raisers = append(raisers, by.Member)
+	}
+	with["Merged"] = len(t.Raisers) > 1
+	return prompt.InTurn(r.prompt(name, prompt.RoomFor(""), with), i, raisers...)
+}
+
+// settle applies the checks. Only one that says "no" removes a finding.
+func (o *outcome) settle(r *review, trials []*trial) {
+	unreadable := 0
+	for _, t := range trials {
+		f := t.Finding
+		stands, ok := reply.ReadStands(prompt.Whole(t.said), t.shown(r))
+		switch f.Checked, f.LookedUp = ok, slices.Concat(f.LookedUp, t.documents()); {
+		case !ok:
+			if t.said.Text != "" {
+				unreadable++
+			}
+			if f.Serious() {
+				o.unchecked = append(o.unchecked, f)
+			}
+		case stands == "yes":
+			f.Status = finding.Confirmed
+		case stands == "no":
+			o.remove(f, r.fallenState(f), cmp.Or(reply.Prose(t.said.Text, t.shown(r), reply.Stands, reply.Need), "No reason was given."), t.said.Model)
+			continue
+		}
+		if ok && f.Sides != "" {
+			f.Sides += " Checked by " + t.said.Model + "."
+		}
+		o.findings = append(o.findings, f)
+	}
+	if unreadable > 0 {
+		o.warn("%s had no STANDS line to read, or was cut off", text.Plural(unreadable, "check"))
+	}
+}
+
+// fallenState says what became of a finding that no longer stands.
+func (r *review) fallenState(f finding.Finding) string {
+	if kept, _ := r.kept(f); kept.Edited {
+		return finding.Fixed
+	}
+	return finding.Refuted
+}

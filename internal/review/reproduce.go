@@ -1,0 +1,134 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
+	"github.com/toby/mirror-mcp/internal/reply"
+	"github.com/toby/mirror-mcp/internal/text"
+)
+
+// A Sandbox runs a model's script on the project. A replay gets the same runs without making them again.
+type Sandbox interface {
+	// Describe says which toolchains a script may use, and under which limits.
+	Describe() string
+	// HasBase reports whether there is a version from before the change.
+	HasBase() bool
+	// Run returns [finding.Fails], [finding.Passes] or [finding.Broken], and the end of the output.
+	Run(script string, onBase bool) (outcome, output string)
+}
+
+const scriptTokens = 4000
+
+// An attempt is the search for one finding's script.
+type attempt struct {
+	trial
+	// broken is the first try, if it could not tell.
+	broken *finding.Reproduction
+}
+
+// reproduce has a script written and run for each of the first confirmed findings above low.
+func reproduce(r *review, findings []finding.Finding) (o outcome) {
+	o.findings = slices.Clone(findings)
+	var places []int
+	var chosen []finding.Finding
+	for i, f := range findings {
+		if r.Sandbox != nil && f.Blocks() && f.Checked && !f.Shown() && len(chosen) < scriptsPerDepth*r.Depth {
+			places, chosen = append(places, i), append(chosen, f)
+		}
+	}
+	unwritten := 0
+	for i, f := range r.prove(chosen) {
+		if o.findings[places[i]] = f; f.Reproduction == nil {
+			unwritten++
+		}
+	}
+	if unwritten > 0 {
+		o.warn("no script could be read from the model for %s", text.Plural(unwritten, "finding"))
+	}
+	slices.SortStableFunc(o.findings, finding.Finding.Compare)
+	return o
+}
+
+// Prove runs a finding's script on the work, and first has one written if it has none that could tell.
+func Prove(in Input, ask prompt.Ask, f finding.Finding) finding.Finding {
+	r := start(in, ask)
+	if f.Reproduction != nil && f.Reproduction.After != finding.Broken {
+		return r.runAgain(f)
+	}
+	return r.prove([]finding.Finding{f})[0]
+}
+
+// prove returns the findings with what their scripts showed. Each writer may look things up once, and try again once.
+func (r *review) prove(findings []finding.Finding) (proved []finding.Finding) {
+	var all []*attempt
+	for _, f := range findings {
+		all = append(all, &attempt{trial: trial{Finding: f, code: r.codeOf(f)}})
+	}
+	for open := all; len(open) > 0; {
+		var prompts []model.Prompt
+		for _, a := range open {
+			with := a.with(r)
+			with["Broken"] = a.broken
+			prompts = append(prompts, r.prompt("script", scriptTokens, with))
+		}
+		replies, _ := r.ask.All("writing "+text.Plural(len(open), "script")+" to run", prompts...)
+		var next []*attempt
+		for i, a := range open {
+			if a.hear(r, prompt.Whole(replies[i])) {
+				next = append(next, a)
+			}
+		}
+		open = next
+	}
+	for _, a := range all {
+		proved = append(proved, a.Finding)
+	}
+	return proved
+}
+
+// hear takes a reply, and reports whether the writer is to be asked again.
+func (a *attempt) hear(r *review, said string) (again bool) {
+	script, ok := reply.ReadScript(said, a.shown(r))
+	if !ok {
+		return a.rounds == 0 && a.more(r.Project, reply.ReadNeeds(said, lookUpsEach, a.shown(r)), a.code)
+	}
+	run := &finding.Reproduction{Script: script}
+	switch run.After, run.Output = r.Sandbox.Run(script, false); {
+	case run.After == finding.Fails && r.Sandbox.HasBase():
+		run.Before, _ = r.Sandbox.Run(script, true)
+	case run.After == finding.Passes:
+		a.Status = finding.Unconfirmed
+	}
+	a.Reproduction = run
+	if again = run.After == finding.Broken && a.broken == nil; again {
+		a.broken = run
+	}
+	return again
+}
+
+// runAgain returns a finding with its script's run on the work as it is now. How the base ran is history.
+func (r *review) runAgain(f finding.Finding) finding.Finding {
+	run := *f.Reproduction
+	if run.After, run.Output = r.Sandbox.Run(run.Script, false); run.After == finding.Fails {
+		f.Status = finding.Confirmed
+	}
+	f.Reproduction, f.Checked = &run, run.After != finding.Broken
+	return f
+}
+
+// rerun settles a finding by the script that once showed it, and reports false if there is none, or it cannot tell.
+func (o *outcome) rerun(r *review, f finding.Finding) bool {
+	if r.Sandbox == nil || !f.Shown() {
+		return false
+	}
+	switch f = r.runAgain(f); f.Reproduction.After {
+	case finding.Fails:
+		o.findings = append(o.findings, f)
+	case finding.Passes:
+		o.remove(f, finding.Fixed, "The script that showed it now passes.", "")
+	}
+	return f.Checked
+}
