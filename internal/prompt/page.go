@@ -3,11 +3,11 @@ package prompt
 
 import (
 	"fmt"
-	"html/template"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
+	"text/template"
 
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/reply"

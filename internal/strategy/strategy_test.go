@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/finding"
+	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
+	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/strategy"
 	"github.com/toby/mirror-mcp/internal/testenv"
@@ -107,9 +109,10 @@ func TestAnyTextReachesTheModelByteForByteAndCannotCloseItsTag(t *testing.T) {
 		given := map[string]string{"question": testenv.AnyText(random), "context": testenv.AnyText(random), "draft": testenv.AnyText(random) + ending}
 		s := strategy.All()[i%len(strategy.All())]
 		in := strategy.Input{Question: given["question"], Context: given["context"], Answer: given["draft"], Instructions: testenv.AnyText(random), Depth: 1}
+		in.Work = new(material.Material)
 		in.Work.Cut(in.Answer, 1000, 1)
 		seen := map[string]bool{}
-		s.Run(in, func(step strategy.Step) (replies []model.Reply, _ bool) {
+		s.Run(in, func(step prompt.Step) (replies []model.Reply, _ bool) {
 			for _, p := range step.Prompts {
 				text := p.Text().String()
 				for _, tag := range tagged.FindAllStringSubmatch(text, -1) {
@@ -129,6 +132,18 @@ func TestAnyTextReachesTheModelByteForByteAndCannotCloseItsTag(t *testing.T) {
 	}
 }
 
+// noProject has nothing to look up.
+type noProject struct{}
+
+func (noProject) File(string, int) (text.Document, bool) { return text.Document{}, false }
+
+func (noProject) LookUp(needs []string, _ []text.Document) (found []material.Found) {
+	for _, need := range needs {
+		found = append(found, material.Found{Need: need, Note: "not found"})
+	}
+	return found
+}
+
 func FuzzStrategies(f *testing.F) {
 	f.Add("13", "1. Why?", "**VERDICT:** flawed\nFINAL:\n```\n12", uint8(1))
 	f.Add("FINAL: a", "Hm. Next question: b\nFINAL: c", "SAME: 1, 2\nsame: 2 and 1", uint8(2))
@@ -140,9 +155,10 @@ func FuzzStrategies(f *testing.F) {
 			t.Skip("refused before a strategy sees it")
 		}
 		in := strategy.Input{Question: "Q", Context: "C", Answer: answer, Depth: 1 + int(pick)/len(all)%4}
+		in.Work = new(material.Material)
 		in.Work.Cut(answer, 100, 4)
-		in.LookUp = func(string) []text.Document { return nil }
-		c := chosen.Run(in, func(step strategy.Step) (replies []model.Reply, _ bool) {
+		in.Review.Project = noProject{}
+		c := chosen.Run(in, func(step prompt.Step) (replies []model.Reply, _ bool) {
 			for i := range step.Prompts {
 				replies = append(replies, model.Reply{Text: []string{first, later}[(rounds+i)%2]})
 			}
