@@ -21,6 +21,27 @@ func Printable(text string) string {
 	return out.String()
 }
 
+// inline is [Printable] for a text that must not start a line of its own, where it could pass for ours.
+func inline(text string) string { return strings.ReplaceAll(Printable(text), "\n", " ") }
+
+// Indent sets a text in, and breaks its long lines at spaces.
+func Indent(text string) string {
+	const width = 100
+	var out strings.Builder
+	for line := range strings.Lines(Printable(text)) {
+		for line = strings.TrimRight(line, "\n"); len(line) > width; {
+			space := strings.LastIndexByte(line[:width], ' ')
+			if space <= 0 {
+				break
+			}
+			out.WriteString("  " + line[:space] + "\n")
+			line = line[space+1:]
+		}
+		out.WriteString("  " + line + "\n")
+	}
+	return out.String()
+}
+
 // WriteJSON writes a line of JSON. It escapes the control characters that JSON lets stand, and a terminal obeys.
 func WriteJSON(w io.Writer, data []byte) error {
 	var line strings.Builder

@@ -1,77 +1,78 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/mirror"
 )
 
-const (
-	bold   = "1"
-	dim    = "2"
-	red    = "1;31"
-	green  = "1;32"
-	yellow = "1;33"
-)
-
-var colours = map[string]string{
-	finding.High: red, finding.Medium: yellow, finding.Low: dim,
-	string(finding.Flawed): red, string(finding.Uncertain): yellow, string(finding.Holds): green,
-}
-
-// paint returns text in a colour, if there is to be any.
-func (p Printer) paint(colour, text string) string {
-	if text = Printable(text); !p.Colour {
-		return text
-	}
-	return "\x1b[" + colour + "m" + text + "\x1b[0m"
-}
-
-// Review writes each finding under its file:line, and the verdict last, where the eye lands.
+// Review writes what stands, then what has gone and what went unread, and the verdict last, where the eye lands.
 func (p Printer) Review(r *mirror.Result) error {
-	var out strings.Builder
-	for _, f := range r.Findings {
-		fmt.Fprintf(&out, "%s: %s: %s\n", p.paint(bold, f.Where()), p.paint(colours[f.Severity], f.Severity), p.paint(bold, f.Title))
-		for i, line := range strings.Split(f.Quote, "\n") {
-			fmt.Fprintf(&out, "%s %s\n", p.paint(dim, fmt.Sprintf("%6d |", f.Line+i)), Printable(line))
-		}
-		fmt.Fprintf(&out, "%s%s\n\n", Indent(f.Detail), p.paint(dim, "  "+f.Agreement()))
-	}
-	for _, refuted := range r.Steps {
-		fmt.Fprintf(&out, "%s\n%s\n", p.paint(dim, refuted.Question), Indent(refuted.Answer))
-	}
-	summary := r.Reflection
-	if r.Verdict != "" { // The rest of it lists the findings again.
-		summary, _, _ = strings.Cut(summary, "\n")
-	}
-	fmt.Fprintln(&out, Printable(summary))
-	if r.Verdict != "" {
-		fmt.Fprintln(&out, "verdict:", p.paint(colours[string(r.Verdict)], string(r.Verdict)))
-	}
-	if _, err := io.WriteString(p.Stdout, out.String()); err != nil {
+	if _, err := io.WriteString(p.Stdout, p.standing(r)+p.gone(r)+p.ending(r)); err != nil {
 		return err
 	}
 	p.Metadata(r.Metadata)
 	return nil
 }
 
-// Indent sets a text in, and breaks its long lines at spaces.
-func Indent(text string) string {
-	const width = 100
+func (p Printer) standing(r *mirror.Result) string {
 	var out strings.Builder
-	for line := range strings.Lines(Printable(text)) {
-		for line = strings.TrimRight(line, "\n"); len(line) > width; {
-			space := strings.LastIndexByte(line[:width], ' ')
-			if space <= 0 {
-				break
-			}
-			out.WriteString("  " + line[:space] + "\n")
-			line = line[space+1:]
+	for _, s := range standing(r) {
+		if s.heading != "" {
+			fmt.Fprintf(&out, "%s\n\n", p.paint(bold, s.heading+":"))
 		}
-		out.WriteString("  " + line + "\n")
+		for _, f := range s.items {
+			if out.WriteString(p.finding(f)); f.Shown() {
+				out.WriteString(block("script:", f.Reproduction.Script) + block("end of its output:", tail(f.Reproduction.Output)))
+			}
+			out.WriteString("\n")
+		}
 	}
+	return out.String()
+}
+
+// gone returns each finding that left by a decision, with its reason.
+func (p Printer) gone(r *mirror.Result) string {
+	var out strings.Builder
+	for _, s := range closed(r) {
+		fmt.Fprintln(&out, p.paint(bold, s.heading+":"))
+		for _, c := range s.items {
+			fmt.Fprintf(&out, "- %s\n%s", inline(fmt.Sprintf("%s: %s (id %s)", cmp.Or(c.File, "answer"), c.Title, c.ID)), Indent(c.Reason))
+		}
+		out.WriteString("\n")
+	}
+	for _, refuted := range r.Steps {
+		if !slices.ContainsFunc(r.Closed, func(c finding.Closed) bool { return strings.Contains(refuted.Question, c.Title+" ("+c.File+":") }) {
+			fmt.Fprintf(&out, "%s\n%s\n", p.paint(dim, refuted.Question), Indent(refuted.Answer))
+		}
+	}
+	return out.String()
+}
+
+func (p Printer) ending(r *mirror.Result) string {
+	if r.Verdict == "" {
+		return Printable(summary(r)) + "\n"
+	}
+	var out strings.Builder
+	if files := unreviewed(r); files != nil {
+		fmt.Fprintln(&out, p.paint(yellow, "Not reviewed:"))
+		for _, file := range files {
+			fmt.Fprintln(&out, "-", inline(file))
+		}
+		out.WriteString("\n")
+	}
+	fmt.Fprintln(&out, Printable(summary(r)))
+	if counts := progress(r); counts != "" {
+		fmt.Fprintln(&out, counts)
+	}
+	if hasIDs(r) {
+		fmt.Fprintln(&out, p.paint(dim, "To dismiss one that is wrong or meant: "+dismissal))
+	}
+	fmt.Fprintln(&out, "verdict:", p.paint(colours[string(r.Verdict)], string(r.Verdict)))
 	return out.String()
 }

@@ -19,7 +19,7 @@ type Printer struct {
 // Result writes the findings to stdout, and how they came about to stderr.
 func (p Printer) Result(r *mirror.Result) error {
 	var fields strings.Builder
-	if len(r.Findings) > 0 {
+	if len(r.Findings)+len(r.Closed) > 0 {
 		return p.Review(r)
 	}
 	if r.Verdict != "" {
@@ -46,10 +46,10 @@ func (p Printer) Result(r *mirror.Result) error {
 // Metadata writes what was skipped, the warnings and the cost.
 func (p Printer) Metadata(m mirror.Metadata) {
 	for _, s := range m.Skipped {
-		fmt.Fprintf(p.Stderr, "skipped: %s: %s\n", Printable(s.Path), Printable(s.Reason))
+		fmt.Fprintf(p.Stderr, "skipped: %s: %s\n", inline(s.Path), inline(s.Reason))
 	}
 	for _, warning := range m.Warnings {
-		fmt.Fprintln(p.Stderr, "warning:", Printable(warning))
+		fmt.Fprintln(p.Stderr, "warning:", inline(warning))
 	}
 	if m.ThreadID != "" {
 		fmt.Fprintln(p.Stderr, "thread:", m.ThreadID)
@@ -64,7 +64,7 @@ func (p Printer) Cost(m mirror.Metadata) {
 	}
 	var models []string
 	for _, s := range m.Models {
-		models = append(models, fmt.Sprintf("%s (%s)", Printable(s.Model), s.Source))
+		models = append(models, fmt.Sprintf("%s (%s)", inline(s.Model), s.Source))
 	}
 	about, cached := "", ""
 	if m.TokensEstimated || m.InputEstimated {
