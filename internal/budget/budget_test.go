@@ -51,3 +51,13 @@ func TestAWaitEndsWithRoomOrTheContextOrPatience(t *testing.T) {
 		testenv.Equal(t, "held", share.Held(), mebibyte)
 	})
 }
+
+func TestACallThatWaitsOnASlowGitDoesNotHoldUpTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, start := budget.New(), time.Now()
+		go func() { _ = b.Share().InTurn(t.Context(), func() { <-t.Context().Done() }) }()
+		synctest.Wait()
+		_ = b.Share().InTurn(t.Context(), func() {})
+		testenv.Equal(t, "waited", time.Since(start), 250*time.Millisecond)
+	})
+}

@@ -24,9 +24,9 @@ func branched(t *testing.T) testenv.Repo {
 
 func TestEachWayToNameAChange(t *testing.T) {
 	s := serve(t, "--root", branched(t).Dir)
-	testenv.Contains(t, s.reads("src/b.go staged.go new file.go", "diff", "HEAD"), "-b\n+edited\n", "@@ -0,0 +1,1 @@\n+new\n\\ No newline")
+	testenv.Contains(t, s.reads("new file.go src/b.go staged.go", "diff", "HEAD"), "-b\n+edited\n", "@@ -0,0 +1 @@\n+new\n\\ No newline")
 	s.reads("staged.go", "diff", "staged")
-	s.reads("committed.go src/b.go staged.go new file.go", "diff", "main")
+	s.reads("committed.go new file.go src/b.go staged.go", "diff", "main")
 	s.reads("committed.go later.go", "diff", "main..feature")
 	s.reads("committed.go", "diff", "main...")
 	s.reads("src/b.go", "diff", "HEAD", "directory", "src")
@@ -59,16 +59,39 @@ func TestRepositoriesAsPeopleKeepThem(t *testing.T) {
 		serve(t, "PWD="+tree.In("src").Dir).reads("a.go", "diff", "HEAD")
 		serve(t, "--root", repo.In("src").Dir).refuses("no \"a.go\"", "files", "a.go", "directory", tree.Dir)
 	})
+	t.Run("a worktree, and another repository, inside the work tree", func(t *testing.T) {
+		repo := project(t).Write("a.go", "edited\n")
+		repo.Git("worktree", "add", ".claude/worktrees/x")
+		s := serve(t, "--root", repo.Dir)
+		s.reads("a.go | .claude/worktrees/x", "diff", "HEAD")
+		s.concludes("holds", "diff", "HEAD")
+		repo.Git("init", "own")
+		s.concludes("uncertain", "diff", "HEAD")
+	})
+	t.Run("a file that becomes a folder, and a folder a link", func(t *testing.T) {
+		repo := testenv.NewRepo(t).Write("a", "a\n", "b/c", "c\n").Commit("first")
+		for _, name := range []string{"a", "b/c", "b"} {
+			repo.Remove(name)
+		}
+		repo.Write("a/d", "d\n").Link("b", "a")
+		serve(t, "--root", repo.Dir).reads("a a/d b b/c", "diff", "HEAD")
+	})
 	t.Run("a submodule", func(t *testing.T) {
 		repo := testenv.NewRepo(t)
 		repo.Git("submodule", "add", project(t).Dir, "lib")
 		repo.Commit("lib").Write("lib/a.go", "edited\n", "top.go", "top\n")
 		s := serve(t, "--root", repo.Dir)
-		s.reads("top.go | lib", "diff", "HEAD")
+		s.reads("lib/a.go top.go", "diff", "HEAD")
 		s.reads("lib/a.go", "diff", "HEAD", "directory", "lib")
 		s.reads("lib/src/b.go", "files", "**/b.go")
-		got, _ := s.ask("diff", "HEAD", "strategy", "review")
-		testenv.Equal(t, "verdict with its change unread", got.Verdict, "uncertain")
+		testenv.Contains(t, s.concludes("holds", "diff", "HEAD"), "-one\n", "+edited\n")
+
+		repo.In("lib").Commit("inner").Write("new.go", "new\n", ".env", "KEY=1\n")
+		s.reads("lib/new.go top.go | lib lib/.env", "diff", "HEAD")
+		repo.Git("add", "lib")
+		out := testenv.Run(t, "", "PWD="+repo.Dir, "review", "--diff=staged", "--fail-on=uncertain")
+		testenv.Equal(t, "status with only its pointer staged", out.Status, 0)
+		testenv.Contains(t, out.Stdout, "lib: a submodule's pointer")
 	})
 	t.Run("a shallow clone", func(t *testing.T) {
 		repo := branched(t)

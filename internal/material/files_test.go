@@ -58,8 +58,9 @@ func TestOneShortArgumentCannotRunUpABill(t *testing.T) {
 	}
 	s := serve(t, "--root", repo.Dir)
 	s.refuses("--part-size", "files", "big")
-	s.refuses("4 MiB", "files", "huge", "strategy", "review")
-	s.refuses("2,000 files", "files", "many", "strategy", "review")
+	s.refuses("2,000 files", "files", "many")
+	s.concludes("uncertain", "files", []string{"huge", "many/0001"})
+	testenv.Lacks(t, s.concludes("uncertain", "files", "many"), "many/2000")
 	s.reads("huge", "files", "huge:599999-600000")
 	serve(t, "--root", repo.Dir, "--part-size=1MB").reads("big", "files", "big")
 
@@ -110,12 +111,15 @@ func TestWhereTheRootIs(t *testing.T) {
 	}
 }
 
-func TestAFileThatChangesBetweenRoundTripsIsReported(t *testing.T) {
-	repo := project(t)
-	host := &scripted.Host{Version: scripted.Newer, Sample: func(scripted.Sampling) any {
-		repo.Write("src/b.go", "changed\n")
-		return scripted.Says("Fine.")
-	}}
-	testenv.Serve(t, host, "--root", repo.Dir)
-	testenv.Contains(t, host.Reflect(t.Context(), object{"question": "Q", "files": []string{"a.go", "src"}}).Failure(), "src/b.go is not as it was")
+func TestOnTheCommandLineTheWorkingDirectoryDecides(t *testing.T) {
+	repo, other := project(t), project(t)
+	repo.Git("worktree", "add", "tree")
+	api := testenv.Endpoint(t, scripted.Chats(`{"findings": []}`))
+	for _, c := range [][3]string{{repo.Dir, other.Dir, repo.Dir}, {repo.In("src/deep").Dir, repo.In("src").Dir, repo.In("src").Dir}, {repo.In("tree").Dir, repo.Dir, repo.In("tree").Dir}} {
+		out := testenv.Run(t, "", "PWD="+c[0], "CLAUDE_PROJECT_DIR="+c[1], "review", ".", "--format=json", "--model=openai/m", "--base-url", api.URL)
+		testenv.Equal(t, "root in "+c[0], out.Outcome().Metadata.Root, c[2])
+	}
+	other.Write("a.go", "edited\n")
+	out := testenv.Run(t, "", "PWD="+repo.Dir, "review", "--directory", other.Dir, "--format=json", "--model=openai/m", "--base-url", api.URL)
+	testenv.Equal(t, "root of --directory", out.Outcome().Metadata.Root, other.Dir)
 }

@@ -58,3 +58,28 @@ func (s session) refuses(want string, arguments ...any) {
 	testenv.Contains(s.t, got.Failure(), want)
 	testenv.Equal(s.t, "sent", sent, "")
 }
+
+// concludes fails the test unless a review has this verdict.
+func (s session) concludes(verdict string, arguments ...any) (sent string) {
+	s.t.Helper()
+	got, sent := s.ask(append(arguments, "strategy", "review")...)
+	testenv.Equal(s.t, "verdict of "+got.Reflection, got.Verdict+got.Failure(), verdict)
+	return sent
+}
+
+// lookUp returns what a reviewer is shown for a need.
+func (s session) lookUp(need string, arguments ...any) string {
+	s.t.Helper()
+	const lead = "You asked to see more"
+	s.Sample = func(asked scripted.Sampling) any {
+		if strings.Contains(asked.Text(), lead) {
+			return scripted.Says(`{"findings": []}`)
+		}
+		return scripted.Says("NEED: " + need)
+	}
+	_, sent := s.ask(append(arguments, "strategy", "review")...)
+	_, found, asked := strings.Cut(sent, lead)
+	testenv.Equal(s.t, need+" was looked up", asked, true)
+	found, _, _ = strings.Cut(found, "Review the work above")
+	return found
+}

@@ -46,7 +46,7 @@ var (
 func newSearch(f *Found) *search {
 	whole := keyword().ReplaceAllString(strings.TrimSuffix(f.Need, "()"), "$1")
 	s := &search{Found: f, whole: whole, word: whole}
-	if _, ending := nameAndEnding(whole); !IsSource(whole) && !isOneOf(" json md toml txt yaml yml ", ending) { // A file that is not there.
+	if _, ending := nameAndEnding(whole); !IsSource(whole) && !isOneOf(" cfg conf csv ini json jsonl lock log md toml txt xml yaml yml ", ending) { // A file that is not there.
 		s.word = qualified().ReplaceAllString(whole, "$1")
 	}
 	return s
@@ -148,7 +148,11 @@ func wordIn(line, word string) int {
 func (l *lookUp) order(s *search) {
 	owner := strings.ToLower(strings.Trim(strings.TrimSuffix(s.whole, s.word), ".:->#"))
 	weights := map[string][]int{}
-	for _, h := range s.hits {
+	isDeclared := slices.ContainsFunc(s.hits, func(h hit) bool { return h.grade == declared })
+	for i, h := range s.hits {
+		if h.grade == local && isDeclared { // It only shares the name.
+			s.hits[i].grade = 0
+		}
 		if weights[h.Path] == nil {
 			weights[h.Path] = []int{
 				count(refusePlace(h.Path) != nil), count(!IsSource(h.Path)), count(testPath().MatchString(h.Path)),

@@ -76,7 +76,7 @@ func (l *lookUp) endingIn(files []string, name string) (found []string) {
 	for _, fits := range []func(string) bool{
 		func(file string) bool { return strings.HasSuffix(file, end) },
 		func(file string) bool {
-			return strings.Contains(name, "/") && name[0] != '/' && strings.HasSuffix(strings.TrimSuffix(stem(file), "/index"), module)
+			return strings.Contains(name, "/") && name[0] != '/' && strings.HasSuffix("/"+strings.TrimSuffix(stem(file), "/index"), module)
 		},
 	} {
 		for _, file := range files {

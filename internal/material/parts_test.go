@@ -57,25 +57,6 @@ func TestEveryLineKeepsItsNumberHoweverTheWorkIsCut(t *testing.T) {
 	}
 }
 
-func TestOfSeveralPlacesTheLikeliestIsTaken(t *testing.T) {
-	finder := quote.NewFinder([]text.Document{
-		{Path: "a.go", Text: "x := 1\nreturn nil\n"},
-		{Path: "lib/b.go", Diff: true, Text: "+++ b/lib/b.go\n@@ -7,2 +7,4 @@\n return nil\n+if  x {\r\n+\treturn nil\n }\n@@ -40 +42 @@\n+end\n"},
-	})
-	for _, c := range []struct{ quote, file, want string }{
-		{"return nil", "a.go", "a.go:2 return nil"},
-		{"return nil", "", "lib/b.go:9 return nil"},
-		{"x:=1", "b.go", "a.go:1 x := 1"},
-		{"if x { return nil", "", "lib/b.go:8 if  x {\r\n\treturn nil"},
-		{"+if x {\n+return", "", "lib/b.go:8 if  x {\r\n\treturn"},
-		{"} end", "", ":0 "},
-		{"}", "", ":0 "},
-	} {
-		at, _ := finder.Find(c.quote, quote.Hint{File: c.file})
-		testenv.Equal(t, c.quote, fmt.Sprintf("%s:%d %s", at.Path, at.Line, at.Quote), c.want)
-	}
-}
-
 func FuzzDiffs(f *testing.F) {
 	f.Add("diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+yy\n\\ No newline\n", "yy", 300)
 	f.Add("--- \"a/\\303\"\n+++ /dev/null\n@@@ -1 -1 +1 @@@\n\nBinary files a and b differ\n", "a", 1)

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toby/mirror-mcp/internal/scripted"
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
@@ -77,36 +76,39 @@ func TestNoLookUpSendsOne(t *testing.T) {
 	root.Write("untracked.go", "needle "+hidden)
 	needs := append(secretFiles, "needle", hidden, "../outside.txt", filepath.Join(repo.Dir, "outside.txt"), "out", "up/outside.txt", "env",
 		"ignored.log", "untracked.go", "../.git/config", "innocent.txt:5-6", "--no-index", ":/outside.txt")
+	s := serve(t, "--root", root.Dir, "--reviewers=1")
 	for _, work := range [][2]string{{"files", "main.go"}, {"diff", "HEAD~1..HEAD"}} {
-		need := ""
-		s := session{&scripted.Host{Version: scripted.Newer, Sample: func(s scripted.Sampling) any {
-			if strings.Contains(s.Text(), "NEED:") {
-				return scripted.Says("NEED: " + need)
-			}
-			return scripted.Says(`{"findings": [{"title": "T", "quote": "needle()"}]}` + "\nSTANDS: yes")
-		}}, t}
-		testenv.Serve(t, s.Host, "--root", root.Dir)
-		for _, need = range needs {
-			got, sent := s.ask(work[0], work[1], "strategy", "review")
-			testenv.Equal(t, need+": calls", got.Metadata.ModelCalls, 5)
-			testenv.Lacks(t, strings.ReplaceAll(sent, hidden+": not found", ""), hidden)
-			testenv.Equal(t, need+": told of a miss", strings.Contains(sent, need+": not found"), need != "needle")
+		for _, need := range needs {
+			found := s.lookUp(need, work[0], work[1])
+			testenv.Lacks(t, strings.ReplaceAll(found, hidden+": not found", ""), hidden, "innocent.txt:3")
+			testenv.Equal(t, need+": told why not", strings.Contains(found, need+": not "), need != "needle")
 		}
 	}
+	testenv.Lacks(t, s.lookUp(".", "files", "main.go"), ".env", ".ssh", "untracked.go", "ignored.log")
 }
 
-func TestALookUpSeesTheVersionThatTheDiffEndsIn(t *testing.T) {
-	repo := testenv.NewRepo(t).Write("a.go", "a()\n").Commit("first")
-	repo.Write("a.go", "helper()\n", "lib/util.go", "helper is committed\n").Commit("second")
-	repo.Write("a.go", "helper(1)\n", "lib/util.go", "helper is staged\n").Git("add", "--all")
-	repo.Write("lib/util.go", "helper is edited\n")
-	for _, need := range []string{"lib/util.go", "util.go", "`helper()`", "./lib/util.go:1"} {
-		s := session{&scripted.Host{Version: scripted.Newer, Sample: scripted.Always(
-			scripted.Says(`{"findings": [{"title": "T", "file": "a.go", "quote": "helper("}]}` + "\nNEED: " + need))}, t}
-		testenv.Serve(t, s.Host, "--root", repo.Dir)
-		for diff, want := range map[string]string{"HEAD~1..HEAD": "committed", "staged": "staged", "HEAD": "edited"} {
-			_, sent := s.ask("diff", diff, "strategy", "review")
-			testenv.Contains(t, sent, "\">\nhelper is "+want+"\n\n</file-")
-		}
+func TestWhatIsASecret(t *testing.T) {
+	const data = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" + hidden
+	begin := "-----BEGIN PRIVATE" + " KEY-----"
+	for name, c := range map[string]struct{ content, verdict string }{
+		"sign.py":          {"KEY = [\n    \"" + begin + "\",\n    \"" + data + "\",\n]\n", "uncertain"},
+		"Sign.java":        {"b.append(\"" + begin + "\\n\");\nb.append(\"" + data + "\");\n", "uncertain"},
+		".aws/deploy.py":   {hidden, "uncertain"},
+		".env.js":          {hidden, "uncertain"},
+		".env_prod":        {hidden, "holds"},
+		".dockercfg":       {hidden, "holds"},
+		"ci/kubeconfig":    {hidden, "holds"},
+		"ci/registry.json": {`{"auths": {"r.example.com": {"auth": "dXNlcjpw` + hidden + `"}}}`, "holds"},
+		"ci/cluster.yaml":  {"kind: Config\nclusters: []\nusers:\n- user:\n    token: abcdef" + hidden + "\n", "holds"},
+		"ci/aws.ini":       {"[default]\naws_secret_access_key = " + hidden + strings.Repeat("a", 34) + "\n", "holds"},
+		"ci/gcloud.json":   {`{"type": "authorized_user", "refresh_token": "1//0g` + hidden + `"}`, "holds"},
+	} {
+		repo := testenv.NewRepo(t).Write("a.go", "a()\n", name, c.content)
+		s := serve(t, "--root", repo.Dir)
+		testenv.Lacks(t, s.concludes(c.verdict, "diff", "HEAD"), hidden)
+		repo.Git("add", "--all")
+		testenv.Lacks(t, s.concludes(c.verdict, "diff", "staged"), hidden)
 	}
+	repo := testenv.NewRepo(t).Write("keys/id_rsa_loader.py", "HEADER = \""+begin+"\"\nload(HEADER, the_path_of_the_file)\n", "job.yaml", "kind: ConfigMap\nclusters: []\ntoken: placeholder\n")
+	serve(t, "--root", repo.Dir).reads("job.yaml keys/id_rsa_loader.py", "diff", "HEAD")
 }

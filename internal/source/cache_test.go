@@ -19,7 +19,7 @@ func TestLongSharedTextIsPaidForOnce(t *testing.T) {
 	}{
 		"calibrate": {"FINAL: a = 1", 5},
 		"verify":    {"A?\nB?\nC?\nVERDICT: holds", 5},
-		"review":    {`{"findings": [{"title": "T", "quote": "a = 1"}]}` + "\nSTANDS: yes", 4},
+		"review":    {`{"findings": []}` + "\nNEED: a", 6},
 	} {
 		biller := &scripted.Biller{Text: c.reply}
 		api := testenv.Endpoint(t, biller.Respond)

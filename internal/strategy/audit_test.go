@@ -37,6 +37,8 @@ func TestWhatAuditConcludes(t *testing.T) {
 		claims, warning string
 	}{
 		"supported":                  {[]string{yes}, "holds", "supported 1", ""},
+		"a second block":             {[]string{no + "\nAnd:\n" + claims("B", "supported", "build ok")}, "flawed", "contradicted 2, supported 1", ""},
+		"a quote inside a word":      {[]string{claims("A", "supported", "uild ok")}, "uncertain", "unsupported 0", "not in the evidence"},
 		"in other spacing and marks": {[]string{"So:\n```json\n" + claims("A", "Supported", "`build  ok`") + "\n```"}, "holds", "supported 1", ""},
 		"one contradicted":           {[]string{claims("A", "supported", "build ok", "B", "contradicted", "1 failed")}, "flawed", "supported 1, contradicted 2", ""},
 		"an invented support":        {[]string{claims("A", "supported", "0 failed")}, "uncertain", "unsupported 0", "not in the evidence"},
