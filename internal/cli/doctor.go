@@ -70,6 +70,7 @@ func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	} else {
 		check("plugin", "it would run "+path, nil)
 	}
+	s.checkSandbox(ctx, p, line, check)
 	if s.storeOutlivesProcess() {
 		check("store", "wrote, read and deleted a thread", tryStore(ctx, engine.Store))
 	} else {

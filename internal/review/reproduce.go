@@ -35,7 +35,7 @@ func reproduce(r *review, findings []finding.Finding) (o outcome) {
 	var places []int
 	var chosen []finding.Finding
 	for i, f := range findings {
-		if r.Sandbox != nil && f.Blocks() && f.Checked && !f.Shown() && len(chosen) < scriptsPerDepth*r.Depth {
+		if r.Sandbox != nil && f.File != "" && f.Blocks() && f.Checked && !f.Shown() && len(chosen) < scriptsPerDepth*r.Depth {
 			places, chosen = append(places, i), append(chosen, f)
 		}
 	}
