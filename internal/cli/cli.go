@@ -34,13 +34,14 @@ type grammar struct {
 	settings
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve MCP on stdio, or on HTTP. This is the default."`
-	Reflect reflectCommand `cmd:"" help:"Run one reflection."`
-	Review  reviewCommand  `cmd:"" help:"Review a change or files."`
-	Hook    hookCommand    `cmd:"" help:"As a host's stop hook, hold the agent's last message against what it ran."`
-	Eval    evalCommand    `cmd:"" help:"Measure a model on known cases, or on this repository's fixes."`
-	Doctor  doctorCommand  `cmd:"" help:"Try each source and the store."`
-	Threads threadsCommand `cmd:"" help:"Read and remove stored threads."`
+	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve MCP on stdio, or on HTTP. This is the default."`
+	Reflect  reflectCommand  `cmd:"" help:"Run one reflection."`
+	Review   reviewCommand   `cmd:"" help:"Review a change or files."`
+	Findings findingsCommand `cmd:"" help:"List, show, dismiss and reopen the findings that reviews have kept."`
+	Hook     hookCommand     `cmd:"" help:"As a host's stop hook, hold the agent's last message against what it ran."`
+	Eval     evalCommand     `cmd:"" help:"Measure a model on known cases, or on this repository's fixes."`
+	Doctor   doctorCommand   `cmd:"" help:"Try each source and the store."`
+	Threads  threadsCommand  `cmd:"" help:"Read and remove stored threads."`
 }
 
 // A usageError is the user's to mend, on the command line or in a variable.

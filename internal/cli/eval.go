@@ -39,6 +39,7 @@ func (c *evalCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	if err != nil {
 		return err
 	}
+	engine.History.InRepository = false
 	suite, err := c.suite(ctx, p, s)
 	if err != nil {
 		return err

@@ -43,6 +43,7 @@ func (c *serveCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	workspace := s.workspace(p, false)
 	if c.HTTP != "" { // The clients are elsewhere.
 		workspace.Offered, workspace.WorkingDir = nil, ""
+		engine.History.InRepository = false
 	}
 	srv := server.New(engine, server.Options{Version: p.Version, Timeout: s.Timeout, StateKey: c.StateKey, Workspace: workspace})
 	if c.HTTP == "" {

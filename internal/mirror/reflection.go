@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/history"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/review"
 	"github.com/toby/mirror-mcp/internal/strategy"
@@ -18,6 +19,8 @@ type reflection struct {
 	call  Call
 	state *State
 	work  *material.Material
+	// history is nil unless this is a review that has one.
+	history *history.Review
 	conversation
 }
 
@@ -96,7 +99,7 @@ func (r *reflection) input() strategy.Input {
 		Settings:     r.settings,
 	}
 	if r.call.strategy().Material == material.ForReview {
-		in.Review = review.Options{Reviewers: r.Reviewers, Project: project{r.reading, r.work}, Kept: r.recall(), Sandbox: r.sandbox()}
+		in.Review = review.Options{Reviewers: r.Reviewers, Project: project{r.reading, r.work}, Kept: r.recall(), KeptIn: r.recallIn, Sandbox: r.sandbox()}
 	}
 	return in
 }
@@ -105,7 +108,7 @@ func (r *reflection) input() strategy.Input {
 func (r *reflection) finish(ctx context.Context, conclusion strategy.Conclusion) *Result {
 	result := newResult(r.call.Request, r.work, r.rounds, conclusion)
 	if r.call.strategy().Material == material.ForReview {
-		r.remember(ctx, result)
+		r.remember(result)
 	}
 	r.keepTurn(ctx, r.call.Request, r.state, result)
 	result.Metadata.ReflectionTimeMS = max(time.Since(r.state.Started).Milliseconds(), 0) // Replicas' clocks differ.

@@ -49,6 +49,8 @@ type Options struct {
 	Project   Project
 	// Kept are the history's findings that bear on this review.
 	Kept []finding.Kept
+	// KeptIn, if set, returns its others in a file that a reviewer looked up.
+	KeptIn func(file string) []finding.Kept
 	// Sandbox is nil unless findings are to be proved by running.
 	Sandbox Sandbox
 }
@@ -147,7 +149,7 @@ func Run(in Input, ask prompt.Ask) Result {
 	}
 	var all outcome
 	for _, stage := range stages {
-		all = all.then(stage(r, all.findings))
+		all = all.then(stage(r.knowing(all.findings), all.findings))
 	}
 	return r.conclude(all)
 }
@@ -170,6 +172,17 @@ func (r *review) shown(documents ...[]text.Document) *reply.Material {
 		texts = append(texts, d.Text)
 	}
 	return reply.Shown(texts...)
+}
+
+// knowing returns the review with the history of each file outside the work in which one of the findings lies.
+func (r *review) knowing(findings []finding.Finding) *review {
+	with, asked := *r, map[string]bool{}
+	for _, f := range findings {
+		if r.KeptIn != nil && f.Raisers != nil && !asked[f.File] && !r.reviews(f.File) {
+			with.Kept, asked[f.File] = slices.Concat(with.Kept, r.KeptIn(f.File)), true
+		}
+	}
+	return &with
 }
 
 // kept returns what the history has under a finding's id.
