@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
@@ -23,7 +23,7 @@ jobs:
           go-version: "1.26"
       - run: go test ./...
 
-  check:
+  linux:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -34,8 +34,26 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /home/runner/.local/bin/micromamba
-      - run: scripts/with-tools scripts/lint
-      - run: scripts/with-tools go test -race ./...
-      - run: scripts/with-tools go test -tags e2e -timeout 15m ./e2e
+      - name: Allow user namespaces, which the sandbox needs
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: actions/checkout@v5
+        with:
+          repository: modelcontextprotocol/modelcontextprotocol
+          ref: b0f60ba5409db7a6582440a7b473cc0398890f15
+          sparse-checkout: schema
+          path: schemas/mcp
+      - uses: actions/checkout@v5
+        with:
+          repository: oasis-tcs/sarif-spec
+          ref: e0583813964ec43cea53b6b531b402866095ed1f
+          sparse-checkout: sarif-2.1/schema
+          path: schemas/sarif
+      - name: Move the schemas out of the linters' way
+        run: |
+          for folder in schemas/mcp/schema/2*; do cp "$folder/schema.json" "$RUNNER_TEMP/${folder##*/}.json"; done
+          cp schemas/sarif/sarif-2.1/schema/sarif-schema-2.1.0.json "$RUNNER_TEMP"
+          rm -rf schemas
+      - run: .ci/run
         env:
-          REQUIRE_PREREQUISITES: "1"
+          MCP_SCHEMAS: ${{ runner.temp }}
+          SARIF_SCHEMA: ${{ runner.temp }}/sarif-schema-2.1.0.json

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 
 	"golang.org/x/term"
@@ -16,6 +17,11 @@ func (p *Process) printer() report.Printer {
 }
 
 func (p *Process) progress(step string) { fmt.Fprintln(p.Stderr, step+"...") }
+
+func writeText(w io.Writer, text string) error {
+	_, err := io.WriteString(w, text)
+	return err
+}
 
 func isTerminal(stream any) bool {
 	f, ok := stream.(*os.File)

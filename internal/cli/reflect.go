@@ -23,6 +23,9 @@ type reflectCommand struct {
 
 func (c *reflectCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	result, err := c.reflect(ctx, p, s)
+	if c.excuses(err) {
+		result, err = report.NoChange(c.Strategy), nil
+	}
 	switch {
 	case err != nil && c.JSON:
 		_ = report.WriteJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -22,31 +24,64 @@ type reviewCommand struct {
 	Context   string   `placeholder:"TEXT" help:"What else the reviewers should know."`
 	Depth     int      `json:"depth" default:"1" help:"More reviewers, parts and checks."`
 	ThreadID  string   `placeholder:"ID" help:"Continue this thread of --store."`
-	Format    string   `default:"text" enum:"text,json,sarif" help:"What to print: text, json or sarif."`
+	Format    string   `default:"text" enum:"text,json,sarif,markdown" help:"What to print: text, json, sarif or markdown."`
+	Summary   string   `placeholder:"FILE" help:"Add the review to this file too, as Markdown."`
 	gate
 }
 
 const unstatedPurpose = "Its purpose was not stated. Take it from the names, comments and tests."
 
 func (c *reviewCommand) Run(ctx context.Context, p *Process, s *settings) error {
+	summary := io.Discard
+	if c.Summary != "" { // It is opened before any model is paid.
+		file, err := os.OpenFile(c.Summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+		if err != nil {
+			return usage("--summary: %w", err)
+		}
+		defer file.Close()
+		summary = file
+	}
 	result, err := c.review(ctx, p, s)
-	switch {
-	case err != nil && c.Format == "json":
-		_ = report.WriteJSON(p.Stdout, mirror.FailureJSON(err)) // The failure itself is the one to report.
-	case err != nil:
-	case c.Format == "text":
-		err = p.printer().Review(result)
-	case c.Format == "json":
-		err = report.WriteJSON(p.Stdout, result.JSON())
-		p.printer().Cost(result.Metadata)
-	default:
-		err = report.WriteJSON(p.Stdout, report.SARIF(result, p.Version))
-		p.printer().Metadata(result.Metadata)
+	if c.excuses(err) {
+		result, err = report.NoChange("review"), nil
 	}
 	if err != nil {
+		c.printFailure(p, summary, err)
 		return err
 	}
-	return c.check(ctx, result)
+	err = c.print(p, result)
+	if c.Summary != "" {
+		err = errors.Join(err, writeText(summary, report.Markdown(result)))
+	}
+	return cmp.Or(err, c.check(ctx, result))
+}
+
+func (c *reviewCommand) print(p *Process, r *mirror.Result) error {
+	switch c.Format {
+	case "json":
+		defer p.printer().Cost(r.Metadata)
+		return report.WriteJSON(p.Stdout, r.JSON())
+	case "sarif":
+		defer p.printer().Metadata(r.Metadata)
+		return report.WriteJSON(p.Stdout, report.SARIF(r, p.Version))
+	case "markdown":
+		defer p.printer().Cost(r.Metadata)
+		return writeText(p.Stdout, report.Markdown(r))
+	}
+	return p.printer().Review(r)
+}
+
+// printFailure writes what stands in a result's place. Should that fail too, the first failure is the one to report.
+func (c *reviewCommand) printFailure(p *Process, summary io.Writer, err error) {
+	switch c.Format {
+	case "json":
+		_ = report.WriteJSON(p.Stdout, mirror.FailureJSON(err))
+	case "sarif":
+		_ = report.WriteJSON(p.Stdout, report.FailedSARIF(err, p.Version))
+	case "markdown":
+		_ = writeText(p.Stdout, report.FailedMarkdown(err))
+	}
+	_ = writeText(summary, report.FailedMarkdown(err))
 }
 
 func (c *reviewCommand) review(ctx context.Context, p *Process, s *settings) (*mirror.Result, error) {

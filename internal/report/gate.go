@@ -1,13 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/strategy"
 )
 
 // ErrFailOn marks a verdict that the gate is set to stop.
@@ -25,6 +28,14 @@ func Gate(r *mirror.Result, failOn finding.Verdict) error {
 		return errors.New("--fail-on needs a verdict, and this result has none; use a model, and a strategy that gives one")
 	}
 	return nil
+}
+
+// NoChange returns the result of the named strategy, or of the default one, on an empty diff. It passes any gate.
+func NoChange(name string) *mirror.Result {
+	return &mirror.Result{
+		Conclusion: strategy.Conclusion{Reflection: "There is no change, so nothing was reviewed and there is no verdict."},
+		Metadata:   mirror.Metadata{Source: mirror.NoSource, Strategy: cmp.Or(strings.ToLower(name), strategy.Default)},
+	}
 }
 
 func nothingToReview(m mirror.Metadata) bool {

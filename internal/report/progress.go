@@ -9,7 +9,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/mirror"
 )
 
-// This file holds what the text and the Markdown of a review both say.
+// This file holds what a review says in each of its formats.
 
 // A section is some of a review's items under their heading.
 type section[T any] struct {
@@ -69,11 +69,18 @@ func unreviewed(r *mirror.Result) (lines []string) {
 	return lines
 }
 
-// summary returns the reflection, less the lists that follow a verdict.
-func summary(r *mirror.Result) string {
-	if r.Verdict == "" {
-		return r.Reflection
+// leftOut returns a line for each file that was skipped, and needed no review.
+func leftOut(r *mirror.Result) (lines []string) {
+	for _, s := range r.Metadata.Skipped {
+		if !s.Reviewable {
+			lines = append(lines, s.Path+": "+s.Reason)
+		}
 	}
+	return lines
+}
+
+// summary returns the reflection, less the lists that follow its first line.
+func summary(r *mirror.Result) string {
 	first, _, _ := strings.Cut(r.Reflection, "\n")
 	return first
 }

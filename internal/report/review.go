@@ -56,7 +56,7 @@ func (p Printer) gone(r *mirror.Result) string {
 
 func (p Printer) ending(r *mirror.Result) string {
 	if r.Verdict == "" {
-		return Printable(summary(r)) + "\n"
+		return Printable(r.Reflection) + "\n"
 	}
 	var out strings.Builder
 	if files := unreviewed(r); files != nil {

@@ -1,4 +1,4 @@
-// Package report writes a result for a person or a tool, and says what exit status it earns.
+// Package report writes a result as text, Markdown or SARIF, and says what exit status it earns.
 package report
 
 import (

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -81,6 +82,41 @@ func CheckMessage(version string, data []byte, answers string) error {
 	}
 	return nil
 }
+
+// ValidateSARIF checks a log against SARIF 2.1.0's schema, in a subtest that needs that file.
+func ValidateSARIF(t *testing.T, log []byte) {
+	t.Run("schema", func(t *testing.T) {
+		if _, err := sarifSchema(); errors.Is(err, fs.ErrNotExist) {
+			Missing(t, "the SARIF schema; set SARIF_SCHEMA")
+		}
+		if err := CheckSARIF(log); err != nil {
+			t.Errorf("not valid SARIF: %.2000v", err)
+		}
+	})
+}
+
+// CheckSARIF returns what the schema finds wrong with a log.
+func CheckSARIF(log []byte) error {
+	var value any
+	schema, err := sarifSchema()
+	if err = errors.Join(err, json.Unmarshal(log, &value)); err != nil {
+		return err
+	}
+	return schema.Validate(value)
+}
+
+var sarifSchema = sync.OnceValues(func() (*jsonschema.Resolved, error) {
+	data, err := os.ReadFile(cmp.Or(os.Getenv("SARIF_SCHEMA"), filepath.Join(Root(), "..", "shared", "sarif-schema", "sarif-schema-2.1.0.json")))
+	if err != nil {
+		return nil, err
+	}
+	var root jsonschema.Schema
+	if err := json.Unmarshal(data, &root); err != nil {
+		return nil, err
+	}
+	root.Schema = "http://json-schema.org/draft-07/schema#" // The library lacks draft 4. No keyword of this schema differs between the two.
+	return root.Resolve(nil)
+})
 
 var resolved sync.Map // of *jsonschema.Resolved, by version and definition
 
