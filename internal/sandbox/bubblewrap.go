@@ -7,9 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/proc"
@@ -44,8 +42,8 @@ const install = "install bubblewrap 0.11 or later, from your distribution or fro
 
 // findBubblewrap returns the first on PATH that works here.
 func findBubblewrap(ctx context.Context, environ proc.Environ, foreign []string) (path, version string, err error) {
-	if runtime.GOOS != "linux" {
-		return "", "", failure.New("the sandbox is for Linux only", "leave out --reproduce, or review on Linux")
+	if !supported() {
+		return "", "", failure.New("the sandbox is for Linux only", "leave out --reproduce, or review on Linux, on amd64 or arm64")
 	}
 	var first error
 	for _, path := range onPath("bwrap", environ, foreign) {
@@ -92,9 +90,4 @@ func onPath(name string, environ proc.Environ, foreign []string) (paths []string
 
 func inAny(folders []string, path string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return repo.Holds(folder, path) })
-}
-
-// nulTerminated returns a list as xargs -0 reads it.
-func nulTerminated(items []string) string {
-	return strings.Join(append(slices.Clone(items), ""), "\x00")
 }

@@ -96,9 +96,6 @@ func (c treeCopy) stamp() string { return filepath.Join(c.folder, "tree") }
 // update makes the copy hold a tree's files under a prefix.
 func (c treeCopy) update(ctx context.Context, in *repo.Repo, tree, prefix string) error {
 	held, _ := os.ReadFile(c.stamp())
-	if err := os.RemoveAll(c.stamp()); err != nil {
-		return err
-	}
 	var changes []repo.Change
 	err := fs.ErrNotExist
 	if len(held) > 0 {
@@ -107,6 +104,9 @@ func (c treeCopy) update(ctx context.Context, in *repo.Repo, tree, prefix string
 	var gone, fresh []repo.Entry
 	for _, change := range changes {
 		gone, fresh = append(gone, change.Old), append(fresh, change.New)
+	}
+	if err := cmp.Or(context.Cause(ctx), os.RemoveAll(c.stamp())); err != nil {
+		return err
 	}
 	if err != nil { // It is new, or was left half written, or git no longer has its tree.
 		if fresh, err = in.List(ctx, tree, prefix); err != nil {
@@ -170,13 +170,14 @@ func write(ctx context.Context, root *os.Root, in *repo.Repo, entries []repo.Ent
 	made := "."
 	return in.Blobs(ctx, ids, maxFileBytes, func(i int, data []byte) error {
 		e := files[i]
-		if material.HoldsSecret(e.Path, data) {
+		if data == nil || material.HoldsSecret(e.Path, data) {
 			return nil
 		}
 		if folder := path.Dir(e.Path); folder != made {
-			if made = folder; root.MkdirAll(folder, 0o755) != nil {
-				return fmt.Errorf("cannot make the folder %q", folder)
+			if err := root.MkdirAll(folder, 0o755); err != nil {
+				return err
 			}
+			made = folder
 		}
 		switch e.Mode {
 		case repo.Link:

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
@@ -33,7 +32,7 @@ func (s *Sandbox) execute(ctx context.Context, mounts []mount) (Result, error) {
 	defer time.AfterFunc(s.Limits.Time, func() { stop(overLimit(s.Limits.Time.String())) }).Stop()
 
 	mounts = arrange(mounts)
-	cmd := exec.Command(s.bwrap, slices.Concat(isolation(), []string{"--info-fd", "3", "--perms", "1777", "--dir", "/tmp"}, arguments(mounts),
+	cmd := exec.Command(s.bwrap, slices.Concat(isolation(), []string{"--info-fd", "3", "--seccomp", "5", "--perms", "1777", "--dir", "/tmp"}, arguments(mounts),
 		[]string{"--dir", s.home, "--chdir", s.root, "/bin/sh", "-c", opening})...)
 	out := &output{limit: s.Limits.Output, stop: stop}
 	// A script can read the variables of bubblewrap itself, so that has none of the user's either.
@@ -70,23 +69,24 @@ type child struct {
 	kill        func()
 }
 
+// start gives bubblewrap its descriptors 3, 4 and 5, and none that we inherited.
 func start(ctx context.Context, cmd *exec.Cmd) (c child, err error) {
-	for _, ours := range []**os.File{&c.info, &c.ready} {
-		var theirs *os.File
-		if *ours, theirs, err = os.Pipe(); err != nil {
-			break
-		}
-		defer theirs.Close()
-		cmd.ExtraFiles = append(cmd.ExtraFiles, theirs)
+	filter, err := filterFile()
+	if err = cmp.Or(err, closeInheritedOnExec()); err != nil {
+		return c, err
 	}
-	if err == nil {
-		c.proceed, err = cmd.StdinPipe()
-	}
-	if err == nil {
+	defer filter.Close()
+	info, theirInfo, infoErr := os.Pipe()
+	ready, theirReady, readyErr := os.Pipe()
+	defer theirInfo.Close()
+	defer theirReady.Close()
+	proceed, err := cmd.StdinPipe()
+	c, cmd.ExtraFiles = child{info, ready, proceed, nil}, []*os.File{theirInfo, theirReady, filter}
+	if err = cmp.Or(infoErr, readyErr, err); err == nil {
 		c.kill, err = proc.Start(ctx, cmd)
 	}
 	if err != nil {
-		_, _ = c.info.Close(), c.ready.Close()
+		_, _ = info.Close(), ready.Close()
 	}
 	return c, err
 }
@@ -112,29 +112,4 @@ func (c child) watch(mounts []mount) (*watcher, error) {
 		_, _ = io.WriteString(c.proceed, "\n") // If it was killed meanwhile, waiting for it says so.
 	}
 	return w, err
-}
-
-// keptBytes is how much of the output's end a result has.
-const keptBytes = 4000
-
-// An output keeps the end of what a script prints, and stops one that prints too much.
-type output struct {
-	tail         []byte
-	total, limit int64
-	stop         context.CancelCauseFunc
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.tail = append(o.tail, p...)
-	o.tail = o.tail[max(len(o.tail)-keptBytes, 0):]
-	if o.total += int64(len(p)); o.total > o.limit {
-		o.stop(overLimit(size(o.limit) + " of output"))
-	}
-	return len(p), nil
-}
-
-// end returns the last of the output and a note, as valid UTF-8, which a round trip leaves as it is.
-func (o *output) end(note string) string {
-	all := string(o.tail) + note
-	return strings.ToValidUTF8(all[max(len(all)-keptBytes, 0):], "?")
 }

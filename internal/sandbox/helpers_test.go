@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -31,14 +32,21 @@ func newProject(t *testing.T, files ...string) *project {
 	return &project{Repo: r, Options: sandbox.Options{Limits: sandbox.DefaultLimits, Environ: environ}, home: home, root: r.Dir, t: t}
 }
 
-// open takes a snapshot of the uncommitted work.
+// tryOpen takes a snapshot of the uncommitted work.
+func (p *project) tryOpen(ctx context.Context) (*sandbox.Sandbox, error) {
+	in, err := repo.NewGit(p.root, p.Environ, false).Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.snapshot, err = material.Take(ctx, in, "HEAD"); err != nil {
+		return nil, err
+	}
+	return sandbox.Open(ctx, p.Options, in, p.root)
+}
+
 func (p *project) open() *sandbox.Sandbox {
 	p.t.Helper()
-	in, err := repo.NewGit(p.root, p.Environ, false).Open(p.t.Context())
-	must(p.t, err)
-	p.snapshot, err = material.Take(p.t.Context(), in, "HEAD")
-	must(p.t, err)
-	s, err := sandbox.Open(p.t.Context(), p.Options, in, p.root)
+	s, err := p.tryOpen(p.t.Context())
 	must(p.t, err)
 	return s
 }

@@ -49,8 +49,8 @@ func hidden(ctx context.Context, folder string, ignored []string) (paths []strin
 			leadsThere[name] = true
 		}
 	}
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
+	err = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
+		switch name := cmp.Or(strings.TrimPrefix(file[len(folder):], "/"), "."); {
 		case err != nil:
 			return err
 		case isIgnored[name]:
