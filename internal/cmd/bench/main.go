@@ -21,14 +21,19 @@ var benchmarks = []struct {
 	{"large", large},
 	{"burst", burst},
 	{"review", reviewing},
+	{"snapshot", snapshots},
 	{"hook", hooking},
 	{"threads", threads},
 	{"cache", caching},
 	{"load", load},
 }
 
+// beside is a second binary to compare with, if any.
+var beside string
+
 func main() {
 	built := flag.String("binary", "", "Measure this binary, such as an older release, instead of building one.")
+	flag.StringVar(&beside, "beside", "", "In review, measure this binary too, such as an older release.")
 	flag.Parse()
 	if err := run(*built, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/scripted"
@@ -14,7 +15,7 @@ import (
 func reviewing(binary string) {
 	api := scripted.NewEndpoint(scripted.Chats(`{"findings": [{"title": "T", "severity": "high", "quote": "total += 2 * prices[0]"}]}` + "\nSTANDS: yes"))
 	defer api.Close()
-	fmt.Println("| lines of diff | `git diff` | `review` | ratio | peak memory |\n| --- | --- | --- | --- | --- |")
+	fmt.Println("| lines of diff | binary | `git diff` | `review` | ratio | peak memory |\n| --- | --- | --- | --- | --- | --- |")
 	for _, files := range []int{10, 100} {
 		repo := filepath.Join(filepath.Dir(binary), fmt.Sprint("repo", files))
 		git := func(args ...string) []string {
@@ -27,13 +28,18 @@ func reviewing(binary string) {
 		do(git("commit", "-m", "first")...)
 		writeSources(repo, files, 2)
 
-		peak, lines := 0.0, 0
-		times := interleaved(11, func() {
-			lines = strings.Count(string(must(exec.Command("git", "-C", repo, "diff").Output())), "\n")
-		}, func() {
-			peak = max(peak, peakOf("", binary, "review", "--root", repo, "--model=openai/m", "--base-url", api.URL))
-		})
-		fmt.Printf("| %d | %.0f ms | %.0f ms | %.1f | %.0f MiB |\n", lines, times[0], times[1], times[1]/times[0], peak)
+		lines, peaks := 0, map[string]float64{}
+		binaries := slices.DeleteFunc([]string{binary, beside}, func(path string) bool { return path == "" })
+		work := []func(){func() { lines = strings.Count(string(must(exec.Command("git", "-C", repo, "diff").Output())), "\n") }}
+		for _, b := range binaries {
+			work = append(work, func() {
+				peaks[b] = max(peaks[b], peakOf("", b, "review", "--root", repo, "--model=openai/m", "--base-url", api.URL))
+			})
+		}
+		times := interleaved(11, work...)
+		for i, b := range binaries {
+			fmt.Printf("| %d | %s | %.0f ms | %.0f ms | %.1f | %.0f MiB |\n", lines, []string{"ours", "beside"}[i], times[0], times[i+1], times[i+1]/times[0], peaks[b])
+		}
 	}
 }
 
