@@ -65,8 +65,9 @@ type Trail struct {
 	Peers   []string
 	// Sides says who of a panel raised it, who did not, and who checked it.
 	Sides string
-	// LookedUp is what was read for it besides the work.
+	// LookedUp is what was read for it besides the work. Notes are what its reviewer was told of folders, and of what is not there.
 	LookedUp []text.Document
+	Notes    []string
 	// Checked is set once a check or a script has answered on it.
 	Checked bool
 	// FirstTitle and FirstDetail are its wording when the history first took it.

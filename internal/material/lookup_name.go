@@ -13,10 +13,10 @@ import (
 // The bounds of what one name shows.
 const (
 	maxDefinitions = 3
-	maxUses        = 10
-	usesPerFile    = 3
-	useContext     = 4
-	maxNameBytes   = 10_000
+	maxUses        = 8
+	usesPerFile    = 2
+	useContext     = 3
+	maxNameBytes   = 8000
 	// maxHits bounds the lines that are remembered of a name that is everywhere.
 	maxHits = 500
 )
@@ -138,7 +138,8 @@ func wordIn(line, word string) int {
 		if next < 0 {
 			return -1
 		}
-		if at += next; !inWord(at-1) && !inWord(at+len(word)) {
+		at += next
+		if end := at + len(word); !(inWord(at-1) && inWord(at)) && !(inWord(end-1) && inWord(end)) {
 			return at
 		}
 	}
@@ -180,6 +181,7 @@ func (l *lookUp) worthShowing(s *search) (hits []hit) {
 		case h.grade > 0 && definitions < maxDefinitions && (definitions == 0 || h.grade == s.hits[0].grade):
 			definitions, hits = definitions+1, append(hits, h)
 		case l.shown.has(h.Path, h.Line), h.grade < 0 && (uses > 0 || definitions > 0):
+		case uses >= maxUses/4 && (IsProse(h.Path) || testPath().MatchString(h.Path)): // They only fill in where callers are few.
 		case uses < maxUses && inFile[h.Path] < usesPerFile:
 			inFile[h.Path]++
 			h.grade = 0

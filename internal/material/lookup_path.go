@@ -13,8 +13,11 @@ import (
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// maxListedNames bounds a folder's listing.
-const maxListedNames = 150
+// The bounds of a folder's listing.
+const (
+	maxListedNames = 100
+	maxListedDepth = 4
+)
 
 // byPath answers a need that is a file or a folder, and reports whether it was one.
 func (l *lookUp) byPath(f *Found) bool {
@@ -106,19 +109,26 @@ func (l *lookUp) nearness(name string) (most int) {
 	return most
 }
 
-// listing names what a folder holds, or nothing if there is no such folder.
+// listing names what a folder holds, as deep as fits, or nothing if there is no such folder.
 func listing(files []string, folder string) string {
 	prefix := strings.TrimPrefix(folder+"/", "./")
-	var names []string
+	var inside []string
 	for _, file := range files {
 		if rest, ok := strings.CutPrefix(file, prefix); ok {
-			if name := strings.SplitAfterN(rest, "/", 2)[0]; len(names) == 0 || names[len(names)-1] != name {
-				names = append(names, name)
-			}
+			inside = append(inside, rest)
 		}
 	}
-	slices.Sort(names)
-	if names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return IsSecret(prefix + name) }); len(names) == 0 {
+	var names []string
+	for depth := maxListedDepth; depth > 0 && (names == nil || len(names) > maxListedNames); depth-- {
+		names = names[:0]
+		for _, rest := range inside {
+			parts := strings.SplitAfterN(rest, "/", depth+1)
+			names = append(names, strings.Join(parts[:min(depth, len(parts))], ""))
+		}
+		slices.Sort(names)
+		names = slices.Compact(names)
+	}
+	if names = slices.DeleteFunc(names, func(name string) bool { return IsSecret(prefix + name) }); len(names) == 0 {
 		return ""
 	}
 	return "a folder, which holds: " + someOf(names, maxListedNames)

@@ -23,14 +23,14 @@ func TestALookUpSeesTheVersionThatTheDiffEndsIn(t *testing.T) {
 
 func TestLookingUpAPath(t *testing.T) {
 	repo := testenv.NewRepo(t).Write(
-		"util.go", "at the top\n", "far/util.go", "far\n", "far/x.go", "far\n", "src/near/x.go", "near\n", "logo.png", "\x00", "min.js", strings.Repeat("x", 30_000),
+		"util.go", "at the top\n", "far/util.go", "far\n", "far/x.go", "far\n", "src/near/x.go", "near\n", "logo.png", "\x00", "a.css", ".btn-red {}\n", "min.js", strings.Repeat("x", 30_000),
 		"long.go", strings.Repeat("0123456789\n", 3000),
 	).Commit("first").Write("src/a.go", "a()\n")
 	s := serve(t, "--root", repo.Dir, "--reviewers=1")
 	for need, want := range map[string][]string{
 		"util.go":         {"at the top"},
 		"x.go":            {"\nnear\n", "Other paths end so too: far/x.go"},
-		"src/":            {"a folder, which holds: a.go, near/"},
+		"src/":            {"a folder, which holds: a.go, near/x.go"},
 		"long.go":         {`lines="1-2181"`, "cut at 24 KB, and has 3000 lines"},
 		"long.go:10-40":   {`lines="10-40"`},
 		"long.go:5000-90": {"has 3000 lines"},
@@ -38,6 +38,9 @@ func TestLookingUpAPath(t *testing.T) {
 		"min.js":          {"a line of over 24 KB"},
 		"src/a.go":        {"shown this already"},
 		"absent.go":       {"not found"},
+		"at the":          {"at the top"},
+		"btn-":            {".btn-red"},
+		"btn-r":           {"not found"},
 	} {
 		testenv.Contains(t, s.lookUp(need, "diff", "HEAD"), want...)
 	}
@@ -79,7 +82,7 @@ func TestANameThatIsEverywhereSaysWhatWasLeftOut(t *testing.T) {
 		repo.Write(fmt.Sprintf("a/%d_test.go", i), "common()\n")
 	}
 	found := serve(t, "--root", repo.Commit("first").Write("work.go", "work()\n").Dir).lookUp("common", "diff", "HEAD")
-	testenv.Contains(t, found, "z/real.go", "No definition of it was recognised. Left out: 21 more lines with it, such as a/")
+	testenv.Contains(t, found, "z/real.go", "No definition of it was recognised. Left out: 29 more lines with it, such as a/")
 }
 
 func TestOutsideARepositoryALookUpSeesOnlyTheMaterial(t *testing.T) {

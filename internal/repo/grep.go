@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // A Match is a line that holds one of the words that were searched for.
@@ -21,10 +23,16 @@ type Match struct {
 // maxMatchBytes is the longest line that is reported. A longer one is data, or minified.
 const maxMatchBytes = 4096
 
-// Grep calls use with each line of a tree, under the prefix, that holds one of the words whole.
+// openEnded is a word such as "btn-" or "/api", which a letter may follow or lead. Git would not find it as a whole word.
+var openEnded = text.Pattern(`^\W|\W$`)
+
+// Grep calls use with each line of a tree, under the prefix, that holds one of the words. It may also give some that hold one inside another.
 func (r *Repo) Grep(ctx context.Context, tree string, words []string, use func(Match)) error {
 	// With --text, no attribute hides a file.
-	args := []string{"grep", "-n", "-z", "--text", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules", "--fixed-strings", "--word-regexp"}
+	args := []string{"grep", "-n", "-z", "--text", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules", "--fixed-strings"}
+	if !slices.ContainsFunc(words, openEnded().MatchString) {
+		args = append(args, "--word-regexp")
+	}
 	for _, word := range words {
 		args = append(args, "-e", word)
 	}

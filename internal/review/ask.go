@@ -82,7 +82,8 @@ func (v *reviewer) prompt(r *review) model.Prompt {
 		"Part": part, "Rules": r.Work.RulesFor(part), "Others": r.namesBeside(part), "Start": v.number % startingPoints,
 		"Found": v.found, "Unreadable": v.unreadable,
 	}
-	if v.unreadable == "" && v.rounds < lookUpRounds && (v.number%invitedEvery == 0 || v.rounds > 0) && r.Work.Snapshot != nil {
+	hasMore := r.Work.Snapshot != nil || len(r.Work.Parts) > 1
+	if v.unreadable == "" && v.rounds < lookUpRounds && (v.number%invitedEvery == 0 || v.rounds > 0) && hasMore {
 		with["MayLookUp"], with["Rounds"] = lookUpsEach, lookUpRounds-v.rounds
 	}
 	p := prompt.InTurn(r.prompt("ask", reviewerTokens, with), v.number)
@@ -137,7 +138,7 @@ func (o *outcome) collect(r *review, reviewers []*reviewer) {
 	for _, v := range reviewers {
 		slices.SortStableFunc(v.raised, finding.Finding.Compare)
 		for i, f := range v.raised {
-			if f.Reviewers, f.LookedUp = len(read), v.about(f); prompt.FromPanel(read) {
+			if f.Reviewers, f.LookedUp, f.Notes = len(read), v.about(f), v.notesAbout(f); prompt.FromPanel(read) {
 				f.Peers = prompt.Models(read)
 			}
 			if i < maxRaised {

@@ -101,16 +101,13 @@ func (r *review) codeOf(f finding.Finding) (code []text.Document) {
 			code = append(code, d)
 		}
 	}
-	if f.InChange != nil && !*f.InChange {
-		code = append(code, r.changesNamedIn(f)...)
-	}
-	return code
+	return append(code, r.changesNamedIn(f)...)
 }
 
-// maxCauseBytes bounds what a finding outside the change is shown of it.
+// maxCauseBytes bounds what a finding is shown of the changes to other files.
 const maxCauseBytes = 12_000
 
-// changesNamedIn returns the diffs that may be the cause of a finding that lies outside them: those that it names, else the first.
+// changesNamedIn returns the diffs of the other files that a finding names. One in an untouched file that names none gets the first.
 func (r *review) changesNamedIn(f finding.Finding) (changes []text.Document) {
 	others := slices.DeleteFunc(r.Work.Reviewed(), func(d text.Document) bool { return !d.Diff || d.Path == f.File })
 	named := slices.DeleteFunc(slices.Clone(others), func(d text.Document) bool { return !strings.Contains(f.Title+f.Detail, path.Base(d.Path)) })
@@ -130,7 +127,7 @@ func (t *trial) shown(r *review) *reply.Material { return r.shown(t.code, t.docu
 // with returns what each prompt about the finding shows.
 func (t *trial) with(r *review) prompt.With {
 	with := prompt.With{
-		"Rules": r.Work.RulesFor([]text.Document{{Path: t.File}}), "Others": r.namesBeside(nil), "Code": t.code, "Found": t.found, "Finding": t.String(),
+		"Rules": r.Work.RulesFor([]text.Document{{Path: t.File}}), "Others": r.namesBeside(nil), "Code": t.code, "Found": t.found, "Notes": t.Notes, "Finding": t.String(),
 		"Gone": !slices.ContainsFunc(t.code, func(d text.Document) bool { return d.Path == t.File }) || slices.Contains(r.Work.Deleted, t.File),
 	}
 	if t.rounds == 0 {

@@ -49,3 +49,17 @@ func (l *lookUps) about(f finding.Finding) (some []text.Document) {
 	}
 	return some
 }
+
+// maxNoteBytes bounds the notes that go with a finding.
+const maxNoteBytes = 6000
+
+// notesAbout returns what was said in place of code, of the needs that a finding speaks of. That something is missing may be all its evidence.
+func (l *lookUps) notesAbout(f finding.Finding) (notes []string) {
+	room := maxNoteBytes
+	for _, found := range l.found {
+		if found.Documents == nil && len(found.Note) <= room && strings.Contains(f.Title+"\n"+f.Detail, path.Base(found.Need)) {
+			notes, room = append(notes, found.Need+": "+found.Note), room-len(found.Note)
+		}
+	}
+	return notes
+}

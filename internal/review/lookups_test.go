@@ -124,3 +124,15 @@ func TestACombinedDiffCountsLinesInTheResult(t *testing.T) {
 	}, object{"diff": merge})
 	testenv.Equal(t, "place", fmt.Sprint(got.Findings[0].Line, " ", got.Findings[0].Quote), "4 yours()")
 }
+
+func TestACheckSeesWhatItsFindingRestsOn(t *testing.T) {
+	repo := shop(t).Write("style.css", ".named {}\n", "else.css", ".unnamed {}\n")
+	_, prompts := ask(t, scripted.Newer, func(p string) string {
+		if !strings.Contains(p, "</look_up-") {
+			return "NEED: rates.py\nNEED: absent.py"
+		}
+		return report(object{"title": "There is no rates.py, as style.css needs", "quote": "sum(prices) * tax"}) + "\n" + yes
+	}, object{"diff": "HEAD"}, "--root", repo.Dir, "--reviewers=1")
+	testenv.Contains(t, prompts[2], "rates.py: not found", "+.named {}")
+	testenv.Lacks(t, prompts[2], "absent.py", ".unnamed")
+}
