@@ -33,7 +33,7 @@ func TestOfTheHomeFolderOnlyToolchainsAndCachesAreThere(t *testing.T) {
 		"node/bin/node", "#!/bin/sh\necho ran\n", "node/include/node/node.h", "public", "node/etc/npmrc", "secret")
 	p.Link("leak", filepath.Join(p.home.Dir, "notes"))
 	p.Environ = append(p.Environ, "PATH="+p.home.Dir+"/bin:"+p.home.Dir+"/node/bin:"+p.Environ.Get("PATH"))
-	p.prints(`test ! -e leak; cd; find . -type f -readable | LC_ALL=C sort; node; echo $GOFLAGS $GOPROXY`,
+	p.prints(`test ! -e leak; cd; find . -type f -size +0 | LC_ALL=C sort; node; echo $GOFLAGS $GOPROXY`,
 		lines("./.cargo/registry/crate", "./.m2/repository/jar", "./go/pkg/mod/module", "./node/bin/node", "./node/include/node/node.h", "ran", "-tags=saved off"))
 	testenv.Contains(t, p.open().Describe(t.Context()), " node", "Limits: 1m0s, 2 GiB of memory, 512 processes, 1 GiB written and 1 MiB of output.")
 }
@@ -43,7 +43,7 @@ func TestTheOperatorCanAddAFolderLessItsSecrets(t *testing.T) {
 	p.home.Write("data/rows", "public\n", "data/deep/.env", "secret", "data/.ssh/config", "secret")
 	p.prints("test ! -e ~/data", "")
 	p.Read = []string{filepath.Join(p.home.Dir, "data")}
-	p.prints("find ~/data -type f -readable -exec cat {} +; echo changed >~/data/rows", "public\n")
+	p.prints("find ~/data -type f -size +0 -exec cat {} +; echo changed >~/data/rows", "public\n")
 	testenv.Equal(t, "on disk", read(t, p.home.Dir, "data/rows"), "public\n")
 }
 
