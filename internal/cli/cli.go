@@ -38,7 +38,7 @@ type grammar struct {
 	Reflect  reflectCommand  `cmd:"" help:"Run one reflection."`
 	Review   reviewCommand   `cmd:"" help:"Review a change or files."`
 	Findings findingsCommand `cmd:"" help:"List, show, dismiss and reopen the findings that reviews have kept."`
-	Hook     hookCommand     `cmd:"" help:"As a host's stop hook, hold the agent's last message against what it ran."`
+	Hook     hookCommand     `cmd:"" help:"As a host's hook, check the agent's last message, or review its turn."`
 	Eval     evalCommand     `cmd:"" help:"Measure a model on known cases, or on this repository's fixes."`
 	Doctor   doctorCommand   `cmd:"" help:"Try each source and the store."`
 	Threads  threadsCommand  `cmd:"" help:"Read and remove stored threads."`
@@ -52,11 +52,14 @@ func (e usageError) Unwrap() error { return e.error }
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Run runs one command and returns its exit status: 0, 1 for a failure, 2 for wrong usage or 3 for --fail-on.
-// The hook's is always 0, since hosts take another for a block.
+// The hook's is 0 unless it wakes the agent, since hosts take another for a block.
 func Run(ctx context.Context, p Process) int {
 	command, err := run(ctx, &p)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errWake) {
+		return 2
 	}
 	if !errors.Is(err, errAbandoned) { // Stderr may be as stuck as stdout.
 		fmt.Fprintln(p.Stderr, "mirror-mcp:", report.Printable(err.Error()))

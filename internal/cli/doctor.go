@@ -71,6 +71,7 @@ func (doctorCommand) Run(ctx context.Context, p *Process, s *settings) error {
 		check("plugin", "it would run "+path, nil)
 	}
 	s.checkSandbox(ctx, p, line, check)
+	describeReviews(ctx, p, s, line)
 	if s.storeOutlivesProcess() {
 		check("store", "wrote, read and deleted a thread", tryStore(ctx, engine.Store))
 	} else {

@@ -12,14 +12,22 @@ import (
 	"github.com/toby/mirror-mcp/internal/failure"
 	"github.com/toby/mirror-mcp/internal/hook"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/source/program"
 )
 
 type hookCommand struct {
-	Strategy    string        `placeholder:"NAME" help:"Also ask a model: audit the message, or review the files that the turn edited. Its variable is MIRROR_HOOK, which takes off too."`
+	Strategy    string        `placeholder:"NAME" help:"Also ask a model: audit the message, or review the turn's change. Its variable is MIRROR_HOOK, which takes off too."`
+	Deliver     string        `setting:"" default:"stop" enum:"stop,wake,prompt" help:"How a review's findings reach the agent: stop, wake or prompt."`
 	HostTimeout time.Duration `placeholder:"DURATION" help:"How long the host waits for this hook, if not its default."`
 }
+
+// detachedMark is set for the copy of the hook that reviews in the background. It does not start with MIRROR_, since it is no setting.
+const detachedMark = "MIRRORMCP_DETACHED"
+
+// errWake is the one end of the hook that is not status 0.
+var errWake = errors.New("the agent is to be woken")
 
 func (c *hookCommand) Run(ctx context.Context, p *Process, s *settings) (err error) {
 	defer func() {
@@ -37,39 +45,54 @@ func (c *hookCommand) Run(ctx context.Context, p *Process, s *settings) (err err
 	if isTerminal(p.Stdin) {
 		return usage("hook reads a host's event on stdin; see mirror-mcp hook --help")
 	}
-	reason, err := c.answer(ctx, p, s)
-	if _, wrong := errors.AsType[usageError](err); wrong {
-		return err
+	event, reply, cause := c.answer(ctx, p, s)
+	if reply.Agent != "" && c.Strategy == "review" && c.Deliver == hook.ByWaking && !event.IsPrompt() {
+		if _, err := fmt.Fprintln(p.Stderr, reply.Agent); err != nil {
+			return err
+		}
+		return errWake
 	}
-	if failure, ok := errors.AsType[*failure.Failure](err); ok {
-		err = errors.New(failure.What) // Its details may quote the turn.
+	if out := reply.JSON(event); out != nil {
+		err = report.WriteJSON(p.Stdout, out)
 	}
-	if reason == "" {
+	if wrong, ok := errors.AsType[usageError](cause); ok {
+		return wrong
+	}
+	if failure, ok := errors.AsType[*failure.Failure](cause); ok {
+		cause = errors.New(failure.What) // Its details may quote the turn.
+	}
+	if reply.Agent == "" {
 		log := slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: s.LogLevel}))
-		log.Debug("the turn may end", "cause", cmp.Or(err, errors.New("nothing speaks against it")))
-		return nil
+		log.Debug("the turn may end", "cause", cmp.Or(cause, errors.New("nothing speaks against it")))
 	}
-	return report.WriteJSON(p.Stdout, hook.Block(reason))
+	return err
 }
 
-// answer returns why the agent should go back, or nothing.
-func (c *hookCommand) answer(ctx context.Context, p *Process, s *settings) (reason string, err error) {
+// answer reads the event, and returns what there is to say to it, and why not more.
+func (c *hookCommand) answer(ctx context.Context, p *Process, s *settings) (event hook.Event, reply hook.Reply, err error) {
 	text, _, err := readText(ctx, "-", p.Stdin)
 	if err != nil {
-		return "", fmt.Errorf("stdin: %w", err)
+		return event, reply, fmt.Errorf("stdin: %w", err)
 	}
-	event, err := hook.ParseEvent(text)
-	if err != nil {
-		return "", err
+	if event, err = hook.ParseEvent(text); err != nil {
+		return event, reply, err
 	}
 	event.Dir, event.Project = cmp.Or(event.Dir, p.Dir), p.Environ.Get("CLAUDE_PROJECT_DIR")
-	h := hook.Hook{
-		Strategy:       c.Strategy,
-		HostTimeout:    c.HostTimeout,
+	h := s.hook(p)
+	h.Strategy, h.Deliver, h.HostTimeout = c.Strategy, c.Deliver, c.HostTimeout
+	h.Detach = func() error { return proc.Detach(p.Args, append(p.Environ, detachedMark+"=1"), text) }
+	if p.Environ.Get(detachedMark) != "" {
+		return event, reply, h.ReviewDetached(ctx, event)
+	}
+	reply, err = h.Answer(ctx, event)
+	return event, reply, err
+}
+
+func (s *settings) hook(p *Process) hook.Hook {
+	return hook.Hook{
 		Engine:         func() (*mirror.Engine, error) { return s.commandEngine(p) },
 		Workspace:      s.workspace(p, false),
 		Environ:        p.Environ,
 		DefaultPurpose: unstatedPurpose,
 	}
-	return h.Stop(ctx, event)
 }

@@ -18,13 +18,13 @@ type move struct {
 const maxMoves = 1000
 
 // reflog returns HEAD's last n entries, the last first. There are none before the first commit, or if it is turned off.
-func (r *Repo) reflog(ctx context.Context, n int) []string {
-	entries, _ := r.Names(ctx, "log", "--walk-reflogs", "-z", "--no-show-signature", "--no-color", "--date=unix", "--format=%H %gd %gs", "--max-count="+strconv.Itoa(n), "HEAD", "--")
+func (g Git) reflog(ctx context.Context, n int) []string {
+	entries, _ := g.Names(ctx, "log", "--walk-reflogs", "-z", "--no-show-signature", "--no-color", "--date=unix", "--format=%H %gd %gs", "--max-count="+strconv.Itoa(n), "HEAD", "--")
 	return entries
 }
 
 // LastMove returns the newest entry of HEAD's reflog, for a [Mark].
-func (r *Repo) LastMove(ctx context.Context) string { return strings.Join(r.reflog(ctx, 1), "") }
+func (g Git) LastMove(ctx context.Context) string { return strings.Join(g.reflog(ctx, 1), "") }
 
 // movesSince returns where HEAD has gone since a mark, in order.
 func (r *Repo) movesSince(ctx context.Context, start Mark) (moves []move) {

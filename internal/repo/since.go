@@ -11,7 +11,7 @@ import (
 type Mark struct {
 	// Snapshot is of all that is uncommitted.
 	Snapshot
-	// Move is from [Repo.LastMove].
+	// Move is from [Git.LastMove].
 	Move string
 }
 

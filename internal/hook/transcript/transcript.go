@@ -76,6 +76,13 @@ func Read(ctx context.Context, source Source) (*Turn, error) {
 	return nil, context.Cause(ctx)
 }
 
+// Peek reads the transcript as it is, of a turn that may not have ended.
+func Peek(source Source) (*Turn, error) {
+	t := &Turn{source: source, reader: source.Format.newReader()}
+	_, err := t.load()
+	return t, err
+}
+
 // load reads the window, and reports whether it ends in the turn's last message.
 func (t *Turn) load() (written bool, err error) {
 	info, err := os.Stat(t.source.Path)
