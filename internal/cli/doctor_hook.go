@@ -26,7 +26,8 @@ func describeReviews(ctx context.Context, p *Process, s *settings, line func(sta
 		outcome := fmt.Sprintf("on; %s last ran it here %s", status.Program, ago(status.Seen))
 		if status.Running {
 			outcome += "; a review is running"
-		} else if status.Due > 0 {
+		}
+		if status.Due > 0 {
 			outcome += "; " + text.Plural(status.Due, "change") + " still due"
 		}
 		line("ok", name, outcome+"; it asks "+hookModels(s, status.Program))

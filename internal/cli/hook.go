@@ -89,7 +89,9 @@ func (c *hookCommand) answer(ctx context.Context, p *Process, s *settings) (even
 }
 
 func (s *settings) hook(p *Process) hook.Hook {
+	history, _ := s.setting(p) // If it is wrong, the engine says so.
 	return hook.Hook{
+		History:        history,
 		Engine:         func() (*mirror.Engine, error) { return s.commandEngine(p) },
 		Workspace:      s.workspace(p, false),
 		Environ:        p.Environ,

@@ -40,9 +40,9 @@ func (t *turn) begin(ctx context.Context) (reply Reply, err error) {
 		s.Open, s.Prompt = true, cmp.Or(prompt, s.Prompt)
 		if !t.event.isOurs() {
 			t.catchUp(ctx, w, all, s, isNew)
+			t.noteDismissals(ctx, w, all, s)
 			reply.Agent = t.tell(all, s, maxReplyBytes)
 		}
-		t.noteDismissals(ctx, w, all, s)
 		reply.Notices = s.takeNotices()
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -32,7 +33,7 @@ type change struct {
 func (t *turn) changes(ctx context.Context, w worktree, s *session, own tally) (changes []change, err error) {
 	c := change{ID: rand.Text(), Began: s.Seen, Ended: time.Now()}
 	if w.repo == nil {
-		return s.withFiles(c, t.edited()), nil
+		return t.withFiles(s, c, t.edited()), nil
 	}
 	end, err := w.mark(ctx)
 	if err != nil {
@@ -45,6 +46,9 @@ func (t *turn) changes(ctx context.Context, w worktree, s *session, own tally) (
 		return t.fromTranscript(ctx, w, s, c)
 	}
 	snapshots, err := w.repo.Since(ctx, *start, *end)
+	if errors.Is(err, repo.ErrGone) {
+		return t.fromTranscript(ctx, w, s, c)
+	}
 	for _, snapshot := range slices.Backward(snapshots) {
 		if snapshot.Base != snapshot.Work || len(snapshot.Omitted) > 0 {
 			c.ID, c.Snapshot, c.Head = rand.Text(), &snapshot, start.To
@@ -69,13 +73,13 @@ func (t *turn) fromTranscript(ctx context.Context, w worktree, s *session, c cha
 		}
 	}
 	snapshot.Merging = nil
-	return s.withFiles(c, whole), err
+	return t.withFiles(s, c, whole), err
 }
 
-// withFiles adds to a change the files that differ from when they were last taken. It returns none if it is empty.
-func (s *session) withFiles(c change, files []string) []change {
+// withFiles adds to a change whole files, but for those that this turn has had reviewed as they are. It returns none if it is empty.
+func (t *turn) withFiles(s *session, c change, files []string) []change {
 	for _, file := range files {
-		if content, err := readSource(file); err == nil && s.Stamps[file] != digest(content) {
+		if content, err := readSource(file); err == nil && (!t.event.SentBack || s.Stamps[file] != digest(content)) {
 			s.Stamps[file], c.Files = digest(content), append(c.Files, file)
 		}
 	}

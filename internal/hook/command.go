@@ -3,6 +3,7 @@ package hook
 import (
 	"strings"
 
+	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
 )
 
@@ -33,7 +34,14 @@ func short(commit string) string { return commit[:min(len(commit), 12)] }
 
 // findingsCommand returns one of the findings commands, for the history that the hook uses.
 func (t *turn) findingsCommand(verb, id string) string {
-	return command(append(append([]string{"findings"}, t.HistoryFlags...), verb, id)...)
+	words := []string{"findings", verb}
+	if t.History.Dir != "" {
+		words = append(words, "--history", t.History.Dir)
+	}
+	if t.Workspace.Root != "" {
+		words = append(words, "--root", repo.Resolve(t.Workspace.Root))
+	}
+	return command(append(words, id)...)
 }
 
 var plainWord = text.Pattern(`^[\w@%+=:,./-]+$`)

@@ -89,6 +89,7 @@ func (t *turn) deliver(ctx context.Context, w worktree, falseReport string) (rep
 	err = t.count(ctx, func(c *count) {
 		own := t.tally(c)
 		unwritten = t.update(ctx, w, func(all *state, s *session) {
+			t.noteDismissals(ctx, w, all, s)
 			if own.Challenged || own.Sent >= maxSent {
 				falseReport = ""
 			}
@@ -98,7 +99,6 @@ func (t *turn) deliver(ctx context.Context, w worktree, falseReport string) (rep
 			if reply.Agent != "" {
 				own.Sent, own.Challenged = own.Sent+1, own.Challenged || falseReport != ""
 			}
-			t.noteDismissals(ctx, w, all, s)
 			if t.Deliver == ByWaking || !t.event.Host.showsNotices() && t.Deliver == AtPrompt { // No one would see them.
 				return
 			}

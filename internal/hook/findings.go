@@ -31,9 +31,9 @@ type waiting struct {
 
 // A told finding is one that an agent has had.
 type told struct {
-	ID, Title, Where, Path, Lines string
-	Session                       string
-	At                            time.Time
+	ID, Path, Lines string
+	Session         string
+	At              time.Time
 	// Rechecked is set once the agent's next change has been reviewed. Stays is set if the user knows that it is still there.
 	Rechecked, Stays bool
 }
@@ -63,7 +63,7 @@ func (t *turn) collect(ctx context.Context, all *state, s *session, c change, re
 		switch had := all.Told[key(f)]; {
 		case !f.Blocks(), known[key(f)]:
 		case had != nil:
-			if had.Session == t.event.sessionKey() && had.At.Before(c.Ended) && f.Checked && !had.Stays {
+			if t.precedes(had, c) && f.Checked && !had.Stays {
 				had.Stays = true
 				s.notify(fmt.Sprintf("a fault is still there after the agent's change: %s", t.describe(f)))
 			}
@@ -74,7 +74,7 @@ func (t *turn) collect(ctx context.Context, all *state, s *session, c change, re
 		}
 	}
 	maps.DeleteFunc(all.Told, func(_ string, had *told) bool {
-		had.Rechecked = had.Rechecked || had.Session == t.event.sessionKey() && had.At.Before(c.Ended) && !result.Metadata.Incomplete
+		had.Rechecked = had.Rechecked || t.precedes(had, c) && !result.Metadata.Incomplete
 		return had.ID == "" && locate(had.Path, had.Lines, 0) < 0
 	})
 }

@@ -17,7 +17,8 @@ func (s *session) holdBack() {
 		if line := locate(w.Path, w.Lines, w.Line); line < 0 {
 			s.Due = slices.Insert(s.Due, 0, w.From)
 		} else {
-			w.Line, current = line, append(current, w)
+			w.Line = line
+			current = append(current, w)
 		}
 	}
 	s.Waiting = current

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/history"
 	"github.com/toby/mirror-mcp/internal/hook/claim"
 	"github.com/toby/mirror-mcp/internal/hook/transcript"
 	"github.com/toby/mirror-mcp/internal/material"
@@ -40,9 +41,8 @@ type Hook struct {
 	// Detach starts a process that calls [Hook.ReviewDetached] with the same event.
 	Detach    func() error
 	Workspace material.Workspace
+	History   history.Setting
 	Environ   proc.Environ
-	// HistoryFlags make a findings command use the history that the reviews do.
-	HistoryFlags []string
 	// DefaultPurpose stands in for a request that is not known.
 	DefaultPurpose string
 }

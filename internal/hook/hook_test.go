@@ -25,12 +25,13 @@ func TestEachHostsOwnEvent(t *testing.T) {
 		event, _ := hook.ParseEvent(recorded(t, host))
 		testenv.Equal(t, "host", event.Host.Program, host)
 		event.Transcript = "testdata/" + host + ".jsonl"
-		reason, _ := hook.Hook{}.Stop(t.Context(), event)
-		testenv.Contains(t, reason, "`make test`, exited with status 2")
+		h := hook.Hook{Environ: []string{"XDG_CACHE_HOME=" + t.TempDir()}}
+		reply, _ := h.Answer(t.Context(), event)
+		testenv.Contains(t, reply.Agent, "`make test`, exited with status 2")
 
 		event.Background = []json.RawMessage{[]byte("{}")}
-		reason, _ = hook.Hook{}.Stop(t.Context(), event)
-		testenv.Equal(t, "with a background task, which could be a run", reason, "")
+		reply, _ = h.Answer(t.Context(), event)
+		testenv.Equal(t, "with a background task, which could be a run", reply.Agent, "")
 	}
 }
 
@@ -51,4 +52,23 @@ func FuzzEvent(f *testing.F) {
 			t.Error("an event has no host")
 		}
 	})
+}
+
+// Gemini CLI says that it was not sent back, once the agent has called a tool.
+func TestAFalseReportBlocksOnceWhateverGeminiSays(t *testing.T) {
+	cache := "XDG_CACHE_HOME=" + t.TempDir()
+	testenv.Contains(t, testenv.Run(t, recorded(t, "gemini"), cache, "hook").Stdout, "you wrote")
+	testenv.Equal(t, "again", testenv.Run(t, recorded(t, "gemini"), cache, "hook"), testenv.Output{})
+}
+
+func TestEachHostsPromptEvent(t *testing.T) {
+	for host, fields := range map[string]string{
+		"claude":  `"UserPromptSubmit", "prompt_id": "1"`,
+		"codex":   `"UserPromptSubmit", "turn_id": "1"`,
+		"copilot": `"UserPromptSubmit", "timestamp": "2026-12-25T18:56:22.652Z"`,
+		"gemini":  `"BeforeAgent", "timestamp": "2026-12-25T18:56:22.652Z"`,
+	} {
+		event, _ := hook.ParseEvent(`{"hook_event_name": ` + fields + `}`)
+		testenv.Equal(t, "host", [2]any{event.Host.Program, event.IsPrompt()}, [2]any{host, true})
+	}
 }

@@ -16,7 +16,9 @@ type state struct {
 	Sessions map[string]*session
 	// Told are the findings that an agent has had, by [key]. All sessions share them, so that none goes to two.
 	Told map[string]*told
-	Last *Outcome
+	// Dismissed are the ids that were so at the last event, in order. It is nil before the first.
+	Dismissed []string
+	Last      *Outcome
 }
 
 // A session is one agent's share of a work tree.

@@ -28,7 +28,7 @@ func (t *turn) tell(all *state, s *session, room int) (message string) {
 		message = longer
 	}
 	for _, w := range s.Waiting[:n] {
-		all.Told[key(w.Finding)] = &told{ID: w.ID, Title: w.Title, Where: w.Where(), Path: w.Path, Lines: w.Lines, Session: t.event.sessionKey(), At: time.Now()}
+		all.Told[key(w.Finding)] = &told{ID: w.ID, Path: w.Path, Lines: w.Lines, Session: t.event.sessionKey(), At: time.Now()}
 		if t.event.IsPrompt() && !w.Shown {
 			s.notify("a review found a fault, and the agent is told with this prompt: " + t.describe(w.Finding))
 		}
