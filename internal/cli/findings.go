@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/history"
 	"github.com/toby/mirror-mcp/internal/report"
@@ -31,9 +33,8 @@ type (
 		JSON bool   `help:"Print the finding as JSON."`
 	}
 	dismissCommand struct {
-		ID string `arg:"" help:"The finding's id."`
-		// All that follows the id is the reason, so that none of it is taken for a flag.
-		Reason []string `arg:"" passthrough:"all" help:"Why it is wrong. A review that holds it back shows this."`
+		ID     idBeforeText `arg:"" help:"The finding's id."`
+		Reason []string     `arg:"" sep:"none" help:"Why it is wrong. A review that holds it back shows this."`
 	}
 	reopenCommand struct {
 		ID string `arg:"" help:"The finding's id."`
@@ -92,7 +93,24 @@ func (c *showFindingCommand) Run(ctx context.Context, p *Process, s *settings) e
 }
 
 func (c *dismissCommand) Run(ctx context.Context, p *Process, s *settings) error {
-	return decide(ctx, p, s, c.ID, func(h *history.History) error { return h.Dismiss(ctx, c.ID, strings.Join(c.Reason, " ")) })
+	if len(c.Reason) > 1 && strings.HasPrefix(c.Reason[0], "-") {
+		return usage("what follows the id is the reason; put it in quotes, and any flag after it")
+	}
+	id := string(c.ID)
+	return decide(ctx, p, s, id, func(h *history.History) error { return h.Dismiss(ctx, id, strings.Join(c.Reason, " ")) })
+}
+
+// An idBeforeText is an argument after which the next is text, even if it looks like a flag.
+type idBeforeText string
+
+func (id *idBeforeText) Decode(ctx *kong.DecodeContext) error {
+	if err := ctx.Scan.PopValueInto("id", id); err != nil {
+		return err
+	}
+	if next := ctx.Scan.Peek(); !next.IsEOL() && next.Value != "--" {
+		ctx.Scan.PushTyped(ctx.Scan.Pop().Value, kong.PositionalArgumentToken)
+	}
+	return nil
 }
 
 func (c *reopenCommand) Run(ctx context.Context, p *Process, s *settings) error {

@@ -2,14 +2,15 @@ package history
 
 import (
 	"context"
+	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/repo"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -33,8 +34,9 @@ type code struct {
 	// blobs has the id of each file that was asked for, or nothing if the work lacks it.
 	blobs map[string]string
 	texts map[string]*file
-	// changes has what differs between an older tree and the work. taken stands for the disk in that.
+	// changes, forks and taken are git's answers so far on where code has gone.
 	changes map[string][]repo.Change
+	forks   map[string][]repo.Fork
 	taken   *repo.Snapshot
 }
 
@@ -45,7 +47,10 @@ type file struct {
 }
 
 func (h *History) code(ctx context.Context, snapshot *repo.Snapshot) *code {
-	return &code{History: h, ctx: ctx, snapshot: snapshot, blobs: map[string]string{}, texts: map[string]*file{}, changes: map[string][]repo.Change{}}
+	return &code{
+		History: h, ctx: ctx, snapshot: snapshot,
+		blobs: map[string]string{}, texts: map[string]*file{}, changes: map[string][]repo.Change{}, forks: map[string][]repo.Fork{},
+	}
 }
 
 // list finds which of the paths the work has, all through one git.
@@ -80,7 +85,9 @@ func (c *code) read(paths ...string) {
 		switch _, known := c.texts[path]; {
 		case known:
 		case c.blobs[path] != "":
-			c.texts[path], ids, wanted = nil, append(ids, c.blobs[path]), append(wanted, path)
+			if c.texts[path] = c.onDisk(path); !c.texts[path].is(c.blobs[path]) { // Mostly it is, which saves starting git.
+				c.texts[path], ids, wanted = nil, append(ids, c.blobs[path]), append(wanted, path)
+			}
 		case c.snapshot == nil || slices.Contains(c.named, path):
 			c.texts[path] = c.onDisk(path)
 		}
@@ -116,8 +123,8 @@ func (c *code) onDisk(path string) *file {
 }
 
 func decode(data []byte) *file {
-	if s := string(data); strings.ToValidUTF8(s, "") == s {
-		return &file{text: s}
+	if utf8.Valid(data) { // Most are, and this is far quicker.
+		return &file{text: string(data)}
 	}
 	s, _ := text.Decode("", data)
 	return &file{text: s}
@@ -132,6 +139,11 @@ func (c *code) stamp(path string) string {
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(f.text)))[:stampLength]
 	}
 	return ""
+}
+
+// is reports whether the file is the blob of that id.
+func (f *file) is(id string) bool {
+	return f != nil && id == fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(f.text), f.text)))
 }
 
 // find returns the line nearest to an earlier one on which a quote stands.
@@ -149,56 +161,4 @@ func (f *file) find(quoted string, near int) (line int, ok bool) {
 		return at.Line, true
 	}
 	return near, false
-}
-
-// renamed returns the name that a file which is gone now has, or its old one.
-func (c *code) renamed(path string, b body) string {
-	work := c.snapshot
-	if work == nil && c.repo != nil && c.taken == nil && c.err == nil {
-		if taken, err := material.Take(c.ctx, c.repo, "HEAD"); err == nil { // Without it, a list shows the old name.
-			c.taken = &taken
-		}
-	}
-	if work == nil {
-		work = c.taken
-	}
-	if work == nil || !filepath.IsLocal(path) {
-		return path
-	}
-	for _, older := range []string{b.Tree, b.Commit, work.Base} {
-		changes := c.changesSince(older, work.Work)
-		i := slices.IndexFunc(changes, func(change repo.Change) bool { return change.Old.Path == path })
-		if i < 0 {
-			continue
-		}
-		if changes[i].New.Path != "" {
-			return changes[i].New.Path
-		}
-		return c.onlyAdded(changes, b.Quote, path)
-	}
-	return path
-}
-
-func (c *code) changesSince(older, work string) []repo.Change {
-	if _, known := c.changes[older]; !known && repo.IsID(older) {
-		c.changes[older], _ = c.repo.Changes(c.ctx, older, work, "") // A snapshot is swept in time, and a commit may be rebased away.
-	}
-	return c.changes[older]
-}
-
-// onlyAdded returns the one new file that has a quote. Git sees no rename once half of a file has changed.
-func (c *code) onlyAdded(changes []repo.Change, quoted, otherwise string) string {
-	const most = 50
-	var added []string
-	for _, change := range changes {
-		if change.Old.Path == "" && filepath.Ext(change.New.Path) == filepath.Ext(otherwise) && len(added) < most {
-			added = append(added, change.New.Path)
-		}
-	}
-	c.read(added...)
-	added = slices.DeleteFunc(added, func(path string) bool { _, found := c.file(path).find(quoted, 0); return !found })
-	if len(added) != 1 {
-		return otherwise
-	}
-	return added[0]
 }

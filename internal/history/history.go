@@ -21,6 +21,7 @@ type Setting struct {
 }
 
 // A History is the findings as one work tree sees them, on the branch that it had when it was opened.
+// It is not safe for concurrent use.
 type History struct {
 	// Branch is a ref, or on a detached HEAD stands for the work tree.
 	Branch string
@@ -39,7 +40,7 @@ func (s Setting) Open(ctx context.Context, in *repo.Repo, root string) (*History
 		return nil, nil
 	}
 	if in == nil {
-		return &History{Branch: "HEAD", store: store{s.Dir}, top: root, root: root}, nil
+		return &History{Branch: "HEAD", store: store{dir: s.Dir}, top: root, root: root}, nil
 	}
 	branch, err := in.Branch(ctx)
 	if err != nil {
@@ -47,7 +48,7 @@ func (s Setting) Open(ctx context.Context, in *repo.Repo, root string) (*History
 	}
 	return &History{
 		Branch:   cmp.Or(branch, filepath.ToSlash(filepath.Join(in.Worktree(), "HEAD"))),
-		store:    store{cmp.Or(s.Dir, filepath.Join(in.CommonDir, "mirror-mcp"))},
+		store:    store{dir: cmp.Or(s.Dir, filepath.Join(in.CommonDir, "mirror-mcp"))},
 		worktree: in.Worktree(), repo: in, top: in.Top,
 		root: cmp.Or(root, filepath.Join(in.Top, in.Prefix)),
 	}, nil

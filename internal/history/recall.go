@@ -1,7 +1,9 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -21,7 +23,7 @@ type Review struct {
 	// current is set if the work is the branch's code. Otherwise only dismissals count.
 	current bool
 	// known are this branch's records, once they have been loaded.
-	known []record
+	known []*record
 }
 
 // A Recalled finding is one that a review is given. It survives JSON.
@@ -44,13 +46,13 @@ func (h *History) Review(ctx context.Context, work *material.Material) *Review {
 	return r
 }
 
-func (r *Review) records() ([]record, error) {
+func (r *Review) records() ([]*record, error) {
 	if r.known != nil {
 		return r.known, nil
 	}
 	records, err := r.load()
 	if !r.current {
-		records = only(records, func(k record) bool { return k.state == finding.Dismissed })
+		records = only(records, func(k *record) bool { return k.state == finding.Dismissed })
 	}
 	r.known = r.here(records)
 	return r.known, err
@@ -63,23 +65,14 @@ func (r *Review) Recall(due func(id string, reviewed bool) bool) ([]Recalled, er
 	if err != nil {
 		return nil, err
 	}
-	records = only(records, func(k record) bool { return k.state == finding.Dismissed || isOpen(k) && r.sees(k.file()) })
-	var paths []string
-	for _, k := range records {
-		for _, p := range k.places {
-			paths = append(paths, p.File)
-		}
+	records = only(records, func(k *record) bool { return k.state == finding.Dismissed || isOpen(k) && r.sees(k.file()) })
+	if len(records) > 0 { // Storing a new finding will ask for the reviewed files.
+		r.list(slices.AppendSeq(filesOf(records), maps.Keys(r.reviewed))...)
 	}
-	if len(paths) > 0 {
-		for path := range r.reviewed { // Storing a new finding will ask for them.
-			paths = append(paths, path)
-		}
-	}
-	r.list(paths...)
-	bearing := only(records, func(k record) bool { return r.reviewed[k.file()] || isOpen(k) && (r.changed(k) || due(k.id, false)) })
+	bearing := only(records, func(k *record) bool { return r.reviewed[k.file()] || isOpen(k) && (r.changed(k) || due(k.id, false)) })
 	var recalled []Recalled
-	for _, l := range append(r.locate(bearing...), r.movedDismissals(records)...) {
-		if isOpen(l.record) && r.lacks(l) {
+	for _, l := range append(r.locate(bearing...), r.movedDismissals(records, r.work.Reviewed())...) {
+		if isOpen(l.record) && (r.lacks(l) || r.carriedOff(l)) {
 			continue
 		}
 		k := r.recalled(l)
@@ -93,16 +86,16 @@ func (r *Review) Recall(due func(id string, reviewed bool) bool) ([]Recalled, er
 func (r *Review) RecallIn(name string) (recalled []Recalled, err error) {
 	records, err := r.records()
 	path := r.pathOf(name)
-	for _, l := range r.locate(only(records, func(k record) bool { return k.file() == path && (isOpen(k) || k.state == finding.Dismissed) })...) {
+	r.list(filesOf(records)...)
+	own := only(records, func(k *record) bool { return k.file() == path && (isOpen(k) || k.state == finding.Dismissed) })
+	shown := slices.DeleteFunc(slices.Clone(r.work.Looked()), func(d text.Document) bool { return d.Path != name })
+	for _, l := range append(r.locate(own...), r.movedDismissals(records, shown)...) {
 		recalled = append(recalled, r.recalled(l))
 	}
-	if err == nil {
-		err = r.err
-	}
-	return recalled, err
+	return recalled, cmp.Or(err, r.err)
 }
 
-func (r *Review) recalled(l located) Recalled {
+func (r *Review) recalled(l *located) Recalled {
 	k := Recalled{Kept: finding.Kept{Finding: r.finding(l), Edited: l.Edited || r.stamp(l.File) != l.places[0].Stamp}}
 	for _, p := range l.places {
 		k.Places = append(k.Places, Place{r.nameOf(p.File), p.Line, p.Stamp})
@@ -121,17 +114,17 @@ func (r *Review) sees(path string) bool {
 	return filepath.IsLocal(r.nameOf(path)) && !slices.ContainsFunc(r.snapshot.Omitted, func(o repo.Omission) bool { return o.Path == path })
 }
 
-func (r *Review) changed(k record) bool {
+func (r *Review) changed(k *record) bool {
 	return r.stamp(k.file()) != k.places[0].Stamp || r.lookedUpChanged(k)
 }
 
-func (r *Review) lookedUpChanged(k record) bool {
+func (r *Review) lookedUpChanged(k *record) bool {
 	return slices.ContainsFunc(k.places[1:], func(p Place) bool { return r.sees(p.File) && r.stamp(p.File) != p.Stamp })
 }
 
 // lacks reports whether a finding's code is on disk but not in the work, as when only what is staged is reviewed.
 // Its check would call it fixed.
-func (r *Review) lacks(l located) bool {
+func (r *Review) lacks(l *located) bool {
 	if l.found {
 		return false
 	}
@@ -140,18 +133,27 @@ func (r *Review) lacks(l located) bool {
 	return there || onDisk != nil && r.file(l.File) == nil
 }
 
-// movedDismissals returns the latest dismissals whose file is gone, and whose quote is in a file under review.
-func (r *Review) movedDismissals(records []record) (moved []located) {
+// movedDismissals returns the latest dismissals whose file is gone, and whose quote is in what the reviewers are shown.
+func (r *Review) movedDismissals(records []*record, shown []text.Document) (moved []*located) {
 	const most = 100
-	gone := only(records, func(k record) bool {
+	gone := only(records, func(k *record) bool {
 		return k.state == finding.Dismissed && !r.reviewed[k.file()] && r.stamp(k.file()) == ""
 	})
-	finder := quote.NewFinder(r.work.Reviewed())
+	finder := quote.NewFinder(shown)
 	for _, k := range gone[:min(len(gone), most)] {
 		b := k.body()
 		if at, found := finder.Find(b.Quote, quote.Hint{}); found && at.Path != "" {
-			moved = append(moved, located{k, b, r.pathOf(at.Path), at.Line, true})
+			moved = append(moved, &located{k, b, r.pathOf(at.Path), at.Line, true})
 		}
 	}
 	return moved
+}
+
+func filesOf(records []*record) (paths []string) {
+	for _, k := range records {
+		for _, p := range k.places {
+			paths = append(paths, p.File)
+		}
+	}
+	return paths
 }

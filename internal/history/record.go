@@ -2,15 +2,17 @@ package history
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/toby/mirror-mcp/internal/finding"
 )
 
 // A record is one finding on one branch, and one line of the file. Its columns are all that a
 // review needs to tell whether the finding bears on it, so the JSON of the others is never parsed.
+// It is never changed, only replaced.
 type record struct {
 	id, state, branch string
 	// worktree is the one that last reviewed the branch.
@@ -18,7 +20,7 @@ type record struct {
 	json     string
 	// places has where the finding lies, and then what was looked up for it.
 	places []Place
-	// line is the whole as it was read, until something changes.
+	// line is the whole, if it was read from the file.
 	line string
 }
 
@@ -51,18 +53,25 @@ type body struct {
 	Gone   bool `json:"gone,omitempty"`
 }
 
-func (r record) file() string { return r.places[0].File }
+func (r *record) file() string { return r.places[0].File }
 
-func (r record) body() (b body) {
-	_ = json.Unmarshal([]byte(r.json), &b) // The file's checksum says that it is as we wrote it.
+func (r *record) body() (b body) {
+	// The file's checksum says that it is as we wrote it. With the standard parser, a long list takes twice as long.
+	_, _ = json.Parse([]byte(r.json), &b, json.ZeroCopy)
 	return b
 }
 
 // with returns the record in a state, and with a body.
-func (r record) with(state string, b body) record {
+func (r record) with(state string, b body) *record {
 	data, _ := json.Marshal(b) // It holds only what JSON can.
 	r.state, r.json, r.line = state, string(data), ""
-	return r
+	return &r
+}
+
+// at returns the record with other places.
+func (r record) at(places ...Place) *record {
+	r.places, r.line = places, ""
+	return &r
 }
 
 func (b body) firstWording() (title, detail string) {
@@ -72,7 +81,7 @@ func (b body) firstWording() (title, detail string) {
 	return b.Title, b.Detail
 }
 
-func (r record) String() string {
+func (r *record) String() string {
 	if r.line != "" {
 		return r.line
 	}
@@ -83,19 +92,20 @@ func (r record) String() string {
 	return strings.Join(columns, "\t") + "\n"
 }
 
-func parseRecord(line string) (r record, ok bool) {
+func parseRecord(line string) (r *record, ok bool) {
 	rest := strings.TrimSuffix(line, "\n")
 	next := func() (column string) {
 		column, rest, _ = strings.Cut(rest, "\t")
 		return column
 	}
-	r = record{id: next(), state: next(), branch: unescape(next()), worktree: unescape(next()), json: next(), line: line}
+	r = &record{id: next(), state: next(), branch: unescape(next()), worktree: unescape(next()), json: next(), line: line}
+	r.places = make([]Place, 0, (strings.Count(rest, "\t")+1)/3)
 	for rest != "" {
 		file := unescape(next())
 		number, _ := strconv.Atoi(next())
 		r.places = append(r.places, Place{file, number, next()})
 	}
-	return r, r.places != nil
+	return r, len(r.places) > 0
 }
 
 // escape writes a name as the inside of a Go string, so that it holds no tab or line break.

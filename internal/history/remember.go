@@ -36,7 +36,7 @@ func (r *Review) Remember(o Outcome) ([]finding.Finding, error) {
 	}
 	r.list(paths...) // Other writers need not wait for git.
 	open := slices.Clone(o.Open)
-	err = r.update(r.ctx, func(records []record) ([]record, error) {
+	err = r.update(r.ctx, func(records []*record) ([]*record, error) {
 		w := writing{Review: r, records: r.standHere(records), recalled: map[string]Recalled{}, taken: map[string]bool{}}
 		for _, k := range o.Recalled {
 			w.recalled[k.ID] = k
@@ -61,21 +61,18 @@ func (r *Review) Remember(o Outcome) ([]finding.Finding, error) {
 }
 
 // standHere makes this branch the one on which the work tree last stood, with the findings that have followed the code.
-func (r *Review) standHere(records []record) []record {
-	open, ids := only(r.here(records), isOpen), map[string]bool{}
+func (r *Review) standHere(records []*record) []*record {
+	open, last := only(r.here(records), isOpen), len(records)-1
+	if !slices.ContainsFunc(open, func(k *record) bool { return r.own(k) != k }) && (last < 0 || records[last].branch == r.Branch) {
+		return records
+	}
+	ids := map[string]bool{}
 	for _, k := range open {
 		ids[k.id] = true
 	}
-	last := len(records) - 1
-	if !slices.ContainsFunc(open, func(k record) bool { return k.branch != r.Branch || k.worktree != r.worktree }) && (last < 0 || records[last].branch == r.Branch) {
-		return records
-	}
-	records = slices.DeleteFunc(records, func(k record) bool { return ids[k.id] && k.branch == r.Branch })
+	records = slices.DeleteFunc(records, func(k *record) bool { return ids[k.id] && k.branch == r.Branch })
 	for _, k := range slices.Backward(open) {
-		if k.branch != r.Branch || k.worktree != r.worktree {
-			k.branch, k.worktree, k.line = r.Branch, r.worktree, ""
-		}
-		records = append(records, k)
+		records = append(records, r.own(k))
 	}
 	return records
 }
@@ -83,14 +80,15 @@ func (r *Review) standHere(records []record) []record {
 // A writing is one outcome on its way into the records.
 type writing struct {
 	*Review
-	records  []record
+	records  []*record
 	recalled map[string]Recalled
 	// taken has the ids that the outcome's findings have.
 	taken map[string]bool
 }
 
 // current returns the record that counts for an id: its dismissal, else this branch's, else the newest.
-func (w *writing) current(id string) (best record, ok bool) {
+func (w *writing) current(id string) (best *record, ok bool) {
+	best = &record{id: id}
 	for _, k := range w.records {
 		if k.id == id && best.state != finding.Dismissed && (k.state == finding.Dismissed || best.branch != w.Branch) {
 			best, ok = k, true
@@ -114,8 +112,7 @@ func (w *writing) close(closed finding.Closed) {
 		_, found := w.file(path).find(b.Quote, was.Line)
 		b.Reason, b.Gone = closed.Reason, !found
 	}
-	k.places = []Place{{w.pathOf(was.File), was.Line, stamp}}
-	w.records = w.put(w.records, k.with(closed.State, b))
+	w.records = w.put(w.records, k.at(Place{w.pathOf(was.File), was.Line, stamp}).with(closed.State, b))
 }
 
 // keep stores a finding that stands, and returns it as the history has it.
@@ -164,8 +161,7 @@ func (w *writing) keep(f finding.Finding) finding.Finding {
 	if w.snapshot != nil {
 		b.Tree, b.Commit = w.snapshot.Work, w.snapshot.To
 	}
-	k.id, k.places = f.ID, places
-	w.records = w.put(w.records, k.with(finding.Open, b))
+	w.records = w.put(w.records, k.at(places...).with(finding.Open, b))
 	return f
 }
 

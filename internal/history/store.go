@@ -36,24 +36,32 @@ const (
 var ErrUnwritable = errors.New("the history cannot be written")
 
 // A store is the history's folder. The file in it is replaced whole, so a reader needs no lock.
-type store struct{ dir string }
+type store struct {
+	dir string
+	// records are those that were last loaded, and heading the line that stood over them.
+	records []*record
+	heading string
+}
 
-func (s store) path(extension string) string { return filepath.Join(s.dir, "findings."+extension) }
+func (s *store) path(extension string) string { return filepath.Join(s.dir, "findings."+extension) }
 
-// load returns the records, the oldest first.
-func (s store) load() ([]record, error) {
-	data, err := os.ReadFile(s.path("tsv"))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+// load returns the records, the oldest first. The caller may not change the list.
+func (s *store) load() ([]*record, error) {
+	heading, lines, err := s.read()
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return nil, nil
-	}
-	if err != nil {
+	case err != nil:
 		return nil, failure.New("the history cannot be read", "%v; fix that, or pass another folder or off as --history", err)
+	case s.has(heading):
+		return s.records, nil
 	}
-	records, written, ok := parse(data)
+	records, written, ok := parse(heading, lines)
 	if !ok { // An editor or git may have changed its encoding or its line ends, and nothing else.
-		decoded, _ := text.Decode("", data)
-		lines := strings.FieldsFunc(decoded, func(r rune) bool { return r == '\r' || r == '\n' })
-		records, written, ok = parse([]byte(strings.Join(lines, "\n") + "\n"))
+		decoded, _ := text.Decode("", []byte(heading+lines))
+		clean := strings.Join(strings.FieldsFunc(decoded, func(r rune) bool { return r == '\r' || r == '\n' }), "\n") + "\n"
+		first, rest, _ := strings.Cut(clean, "\n")
+		records, written, ok = parse(first, rest)
 	}
 	switch {
 	case written > version:
@@ -61,28 +69,57 @@ func (s store) load() ([]record, error) {
 	case !ok:
 		return nil, failure.New("the history is damaged", "%s is not as mirror-mcp wrote it, and is left as it is; restore it, or move it away to start again", s.path("tsv"))
 	}
+	s.records, s.heading = records, heading
 	return records, nil
 }
 
-func parse(data []byte) (records []record, written int, ok bool) {
-	first, rest, _ := strings.Cut(string(data), "\n")
-	var sum uint32
-	if _, err := fmt.Sscanf(first, header, &written, &sum); err != nil || written != version || sum != crc32.ChecksumIEEE(data[len(data)-len(rest):]) {
-		return nil, written, false
+// has reports whether the records under a heading are those that were last loaded.
+func (s *store) has(heading string) bool { return s.records != nil && heading == s.heading }
+
+// read returns the file's first line, and the others unless they are known.
+func (s *store) read() (heading, lines string, err error) {
+	f, err := os.Open(s.path("tsv"))
+	if err != nil {
+		return "", "", err
 	}
-	records = make([]record, 0, strings.Count(rest, "\n"))
-	for line := range strings.Lines(rest) {
+	defer f.Close()
+	in := bufio.NewReaderSize(f, 64<<10)
+	if heading, _ = in.ReadString('\n'); s.has(heading) { // An error comes again below.
+		return heading, "", nil
+	}
+	var rest strings.Builder
+	if info, err := f.Stat(); err == nil {
+		rest.Grow(int(min(info.Size(), 64<<20)))
+	}
+	_, err = in.WriteTo(&rest)
+	return heading, rest.String(), err
+}
+
+func parse(heading, lines string) (records []*record, written int, ok bool) {
+	var sum uint32
+	_, err := fmt.Sscanf(heading, header, &written, &sum)
+	records = make([]*record, 0, strings.Count(lines, "\n"))
+	for line := range strings.Lines(lines) {
 		r, ok := parseRecord(line)
 		if !ok {
 			return nil, written, false
 		}
 		records = append(records, r)
 	}
-	return records, written, true
+	return records, written, err == nil && written == version && sum == checksum(records)
+}
+
+func checksum(records []*record) (sum uint32) {
+	var line []byte
+	for _, r := range records {
+		line = append(line[:0], r.String()...)
+		sum = crc32.Update(sum, crc32.IEEETable, line)
+	}
+	return sum
 }
 
 // update replaces the records with what change makes of them, while no one else can.
-func (s store) update(ctx context.Context, change func([]record) ([]record, error)) error {
+func (s *store) update(ctx context.Context, change func([]*record) ([]*record, error)) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return unwritable(err)
 	}
@@ -100,7 +137,7 @@ func (s store) update(ctx context.Context, change func([]record) ([]record, erro
 		return err
 	}
 	after, err := change(slices.Clone(before))
-	if err != nil || slices.EqualFunc(before, after, func(a, b record) bool { return a.String() == b.String() }) {
+	if err != nil || slices.EqualFunc(before, after, func(a, b *record) bool { return a == b || a.String() == b.String() }) {
 		return err
 	}
 	if err := s.save(trim(after)); err != nil {
@@ -113,7 +150,7 @@ func unwritable(err error) error {
 	return fmt.Errorf("%w: %w; fix that, or pass another folder or off as --history", ErrUnwritable, err)
 }
 
-func (s store) save(records []record) error {
+func (s *store) save(records []*record) error {
 	// The folder may be in a work tree, where a review would show it to the reviewers.
 	if ignore, err := os.OpenFile(filepath.Join(s.dir, ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_, _ = ignore.WriteString("/.gitignore\n/findings.tsv\n/findings.lock\n/findings.new\n")
@@ -123,24 +160,19 @@ func (s store) save(records []record) error {
 	if err != nil {
 		return err
 	}
-	sum, out := crc32.NewIEEE(), bufio.NewWriterSize(f, 64<<10)
-	fmt.Fprintf(out, header, version, 0)
-	var line []byte
+	out := bufio.NewWriterSize(f, 256<<10)
+	fmt.Fprintf(out, header, version, checksum(records))
 	for _, r := range records {
-		line = append(line[:0], r.String()...)
-		sum.Write(line)
-		_, _ = out.Write(line) // Flush has its error.
+		_, _ = out.WriteString(r.String()) // Flush has its error.
 	}
-	err = out.Flush()
-	_, signed := f.WriteAt(fmt.Appendf(nil, header, version, sum.Sum32()), 0)
-	if err := cmp.Or(err, signed, f.Sync(), f.Close()); err != nil {
+	if err := cmp.Or(out.Flush(), f.Sync(), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(s.path("new"), s.path("tsv"))
 }
 
 // trim drops the oldest closed findings, and then the oldest dismissals, until the rest fit. The newest record always stays.
-func trim(records []record) []record {
+func trim(records []*record) []*record {
 	excess := -MaxClosedBytes
 	for _, r := range records {
 		if r.state != finding.Open {
@@ -149,7 +181,7 @@ func trim(records []record) []record {
 	}
 	older, newest := records[:len(records)-1], records[len(records)-1]
 	for _, states := range [][]string{{finding.Fixed, finding.Refuted}, {finding.Dismissed}} {
-		older = slices.DeleteFunc(older, func(r record) bool {
+		older = slices.DeleteFunc(older, func(r *record) bool {
 			drop := excess > 0 && slices.Contains(states, r.state)
 			if drop {
 				excess -= len(r.String())

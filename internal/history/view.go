@@ -12,7 +12,7 @@ const branchesFollowed = 4
 
 // A located record has its place in the code as it is now.
 type located struct {
-	record
+	*record
 	body
 	File string
 	Line int
@@ -21,15 +21,15 @@ type located struct {
 }
 
 // locate follows records through renames and moved lines.
-func (c *code) locate(records ...record) []located {
+func (c *code) locate(records ...*record) []*located {
 	paths := make([]string, len(records))
 	for i, r := range records {
 		paths[i] = r.file()
 	}
 	c.read(paths...)
-	all := make([]located, len(records))
+	all := make([]*located, len(records))
 	for i, r := range records {
-		l := located{record: r, body: r.body(), File: r.file()}
+		l := &located{record: r, body: r.body(), File: r.file()}
 		if c.file(l.File) == nil && r.state == finding.Open && (c.snapshot == nil || c.onDisk(l.File) == nil) {
 			l.File = c.renamed(l.File, l.body)
 		}
@@ -39,7 +39,7 @@ func (c *code) locate(records ...record) []located {
 	return all
 }
 
-func (h *History) finding(l located) finding.Finding {
+func (h *History) finding(l *located) finding.Finding {
 	f := finding.Finding{
 		ID: l.id, State: l.state, Title: l.Title, Detail: l.Detail, Severity: l.Severity, File: h.nameOf(l.File), Line: l.Line, Quote: l.Quote,
 		Reviewers: l.Reviewers, Status: l.Status, Reproduction: l.Reproduction, Reason: l.Reason,
@@ -50,9 +50,9 @@ func (h *History) finding(l located) finding.Finding {
 
 // here returns one record for each finding of this branch, the newest first: every dismissal,
 // the branch's own, and the open ones that have followed the code to it.
-func (c *code) here(records []record) (here []record) {
+func (c *code) here(records []*record) (here []*record) {
 	at := make(map[string]int, len(records))
-	here = make([]record, 0, len(records))
+	here = make([]*record, 0, len(records))
 	var stood []string
 	for _, r := range slices.Backward(records) {
 		if r.branch != c.Branch && r.state != finding.Dismissed {
@@ -66,8 +66,8 @@ func (c *code) here(records []record) (here []record) {
 		}
 	}
 	// What was closed here for want of its code is open again once a merge brings that.
-	mayReturn := func(r record) bool { return r.state == finding.Fixed && r.body().Gone }
-	var offered []record
+	mayReturn := func(r *record) bool { return r.state == finding.Fixed && r.body().Gone }
+	var offered []*record
 	decided := map[string]bool{}
 	for _, branch := range stood {
 		for _, r := range slices.Backward(records) {
@@ -91,12 +91,21 @@ func (c *code) here(records []record) (here []record) {
 }
 
 // put makes a record this branch's, and the newest.
-func (h *History) put(records []record, r record) []record {
-	r.branch, r.worktree, r.line = h.Branch, h.worktree, ""
-	return append(slices.DeleteFunc(records, func(old record) bool { return old.id == r.id && old.branch == r.branch }), r)
+func (h *History) put(records []*record, r *record) []*record {
+	return append(slices.DeleteFunc(records, func(old *record) bool { return old.id == r.id && old.branch == h.Branch }), h.own(r))
 }
 
-func only(records []record, keep func(record) bool) (kept []record) {
+// own returns a record as this branch's and this work tree's.
+func (h *History) own(r *record) *record {
+	if r.branch == h.Branch && r.worktree == h.worktree {
+		return r
+	}
+	own := *r
+	own.branch, own.worktree, own.line = h.Branch, h.worktree, ""
+	return &own
+}
+
+func only(records []*record, keep func(*record) bool) (kept []*record) {
 	for _, r := range records {
 		if keep(r) {
 			kept = append(kept, r)
@@ -105,4 +114,4 @@ func only(records []record, keep func(record) bool) (kept []record) {
 	return kept
 }
 
-func isOpen(r record) bool { return r.state == finding.Open }
+func isOpen(r *record) bool { return r.state == finding.Open }

@@ -22,6 +22,7 @@ var benchmarks = []struct {
 	{"burst", burst},
 	{"review", reviewing},
 	{"snapshot", snapshots},
+	{"history", remembering},
 	{"hook", hooking},
 	{"threads", threads},
 	{"cache", caching},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -31,3 +32,21 @@ func (r *Repo) Worktree() string {
 
 // IsID reports whether a text has the form of an object's id, so that git cannot take it for anything else.
 func IsID(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "" }
+
+// A Fork is another branch's tip, and the last commit that it shares with HEAD.
+type Fork struct{ Base, Tip string }
+
+// Forks returns the latest n branches that hold a commit, and have others that HEAD lacks.
+func (r *Repo) Forks(ctx context.Context, commit string, n int) (forks []Fork) {
+	if !IsID(commit) {
+		return nil
+	}
+	// The commit may have been rebased away, and HEAD may have none.
+	tips, _ := r.Output(ctx, "for-each-ref", "--contains="+commit, "--no-merged=HEAD", "--sort=-committerdate", "--count="+strconv.Itoa(n), "--format=%(objectname)", "refs/heads")
+	for tip := range strings.FieldsSeq(tips) {
+		if base, err := r.Line(ctx, "merge-base", "HEAD", tip); err == nil {
+			forks = append(forks, Fork{base, tip})
+		}
+	}
+	return forks
+}
