@@ -9,7 +9,7 @@ func (h *History) Dismissals() (all map[string]finding.Finding, here map[string]
 	all, here = map[string]finding.Finding{}, map[string]bool{}
 	for _, r := range records {
 		if r.state == finding.Dismissed {
-			all[r.id] = h.finding(located{record: r, body: r.body(), File: r.file(), Line: r.places[0].Line})
+			all[r.id] = h.finding(&located{record: r, body: r.body(), File: r.file(), Line: r.places[0].Line})
 			here[r.id] = here[r.id] || r.branch == h.Branch
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -52,7 +53,7 @@ func (r *Review) records() ([]*record, error) {
 	}
 	records, err := r.load()
 	if !r.current {
-		records = only(records, func(k *record) bool { return k.state == finding.Dismissed })
+		records = only(records, isDismissed)
 	}
 	r.known = r.here(records)
 	return r.known, err
@@ -65,11 +66,11 @@ func (r *Review) Recall(due func(id string, reviewed bool) bool) ([]Recalled, er
 	if err != nil {
 		return nil, err
 	}
-	records = only(records, func(k *record) bool { return k.state == finding.Dismissed || isOpen(k) && r.sees(k.file()) })
-	if len(records) > 0 { // Storing a new finding will ask for the reviewed files.
-		r.list(slices.AppendSeq(filesOf(records), maps.Keys(r.reviewed))...)
+	bearing := only(records, func(k *record) bool { return isDismissed(k) && r.reviewed[k.file()] || isOpen(k) && r.sees(k.file()) })
+	if len(bearing) > 0 { // Storing a new finding will ask for the reviewed files.
+		r.list(slices.AppendSeq(filesOf(bearing), maps.Keys(r.reviewed))...)
 	}
-	bearing := only(records, func(k *record) bool { return r.reviewed[k.file()] || isOpen(k) && (r.changed(k) || due(k.id, false)) })
+	bearing = only(bearing, func(k *record) bool { return r.reviewed[k.file()] || r.changed(k) || due(k.id, false) })
 	var recalled []Recalled
 	for _, l := range append(r.locate(bearing...), r.movedDismissals(records, r.work.Reviewed())...) {
 		if isOpen(l.record) && (r.lacks(l) || r.carriedOff(l)) {
@@ -86,8 +87,7 @@ func (r *Review) Recall(due func(id string, reviewed bool) bool) ([]Recalled, er
 func (r *Review) RecallIn(name string) (recalled []Recalled, err error) {
 	records, err := r.records()
 	path := r.pathOf(name)
-	r.list(filesOf(records)...)
-	own := only(records, func(k *record) bool { return k.file() == path && (isOpen(k) || k.state == finding.Dismissed) })
+	own := only(records, func(k *record) bool { return k.file() == path && (isOpen(k) || isDismissed(k)) })
 	shown := slices.DeleteFunc(slices.Clone(r.work.Looked()), func(d text.Document) bool { return d.Path != name })
 	for _, l := range append(r.locate(own...), r.movedDismissals(records, shown)...) {
 		recalled = append(recalled, r.recalled(l))
@@ -137,7 +137,11 @@ func (r *Review) lacks(l *located) bool {
 func (r *Review) movedDismissals(records []*record, shown []text.Document) (moved []*located) {
 	const most = 100
 	gone := only(records, func(k *record) bool {
-		return k.state == finding.Dismissed && !r.reviewed[k.file()] && r.stamp(k.file()) == ""
+		if !isDismissed(k) || r.reviewed[k.file()] {
+			return false
+		}
+		_, err := os.Lstat(filepath.Join(r.top, k.file()))
+		return err != nil
 	})
 	finder := quote.NewFinder(shown)
 	for _, k := range gone[:min(len(gone), most)] {

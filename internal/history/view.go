@@ -115,3 +115,5 @@ func only(records []*record, keep func(*record) bool) (kept []*record) {
 }
 
 func isOpen(r *record) bool { return r.state == finding.Open }
+
+func isDismissed(r *record) bool { return r.state == finding.Dismissed }
