@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/eval"
+	"github.com/toby/mirror-mcp/internal/mirror"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/report"
 	"github.com/toby/mirror-mcp/internal/text"
@@ -18,7 +19,7 @@ import (
 
 type evalCommand struct {
 	File     string `arg:"" optional:"" help:"JSON Lines of drafts, claims or bugs, whose outcome is known."`
-	Git      *int   `placeholder:"N" help:"Review this repository's last N small fixes, before and after, in place of a file."`
+	Git      *int   `placeholder:"N" help:"Review this repository's last N small fixes, each in the commit that brought its fault in, in place of a file."`
 	Strategy string `placeholder:"NAME" help:"For drafts: calibrate (the default), verify or refine."`
 	Items    *int   `short:"n" placeholder:"N" help:"Use only the first N items."`
 	Record   string `placeholder:"FILE" help:"Keep each reply in this file. A second run asks only for what it lacks."`
@@ -40,7 +41,7 @@ func (c *evalCommand) Run(ctx context.Context, p *Process, s *settings) error {
 		return err
 	}
 	engine.History.InRepository = false
-	suite, err := c.suite(ctx, p, s)
+	suite, err := c.suite(ctx, p, s, engine)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,8 @@ func (c *evalCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	}
 	defer record.Close()
 
-	run := eval.Run{Engine: *engine, Suite: suite, Record: record, Progress: func(line string) { fmt.Fprintln(p.Stderr, report.Printable(line)) }}
+	run := eval.Run{Engine: *engine, Suite: suite, Record: record, Concurrency: s.Concurrency}
+	run.Progress = func(line string) { fmt.Fprintln(p.Stderr, report.Printable(line)) }
 	table, err := run.Measure(ctx)
 	if table == nil {
 		return err
@@ -61,9 +63,9 @@ func (c *evalCommand) Run(ctx context.Context, p *Process, s *settings) error {
 	return errors.Join(err, c.print(p, table))
 }
 
-func (c *evalCommand) suite(ctx context.Context, p *Process, s *settings) (suite *eval.Suite, err error) {
+func (c *evalCommand) suite(ctx context.Context, p *Process, s *settings, engine *mirror.Engine) (suite *eval.Suite, err error) {
 	if c.Git != nil {
-		suite, err = eval.Fixes(ctx, s.workspace(p, true), *c.Git, int(s.PartSize))
+		suite, err = eval.Fixes(ctx, s.workspace(p, true), engine, *c.Git)
 	} else if suite, err = readSuite(p, c.File); err != nil {
 		err = usageError{err}
 	}
@@ -109,7 +111,7 @@ func (c *evalCommand) print(p *Process, table *eval.Table) (err error) {
 		data, _ := json.Marshal(table) // It holds only what JSON can.
 		err = report.WriteJSON(p.Stdout, data)
 	} else {
-		_, err = io.WriteString(p.Stdout, report.Printable(table.String()))
+		err = writeText(p.Stdout, report.Printable(table.String()))
 	}
 	if c.Chart != "" {
 		err = errors.Join(err, os.WriteFile(c.Chart, table.Chart(), 0o644))

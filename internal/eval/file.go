@@ -162,7 +162,7 @@ func (l *line) bug(name string) ([]item, error) {
 		return nil, fmt.Errorf("the program is over the limit of %d lines; keep the part around the bug", maxLines)
 	}
 	cases, changed := twins(buggy, fixed)
-	if changed == nil {
+	if changed == 0 {
 		return nil, errors.New("buggy and fixed are the same, so there is no bug to find")
 	}
 	return []item{{name, cases}}, nil

@@ -17,10 +17,11 @@ func program(tenth string) (text string) {
 	return strings.Replace(text, "step(10)\n", tenth, 1)
 }
 
-func TestNoReviewerOfTheEarlierFileSeesTheFixOrAnythingLater(t *testing.T) {
+func TestNoReviewerOfTheFaultSeesTheFixOrAnythingLater(t *testing.T) {
 	repo := testenv.NewRepo(t).
-		Write("app/cart é.py", program("wrong()\n"), "app/util.py", "def helper(): EARLY_HELPER\n", "app/AGENTS.md", "EARLY_RULE", "AGENTS.md", "EARLY_RULE").Commit("Start").
-		Write("app/cart é.py", program("LATE_mend()\n"), "app/test_cart.py", "helper() LATE_TEST\n", "AGENTS.md", "LATE_RULE", "app/AGENTS.md", "LATE_RULE").Commit("Fix LATE_MESSAGE").
+		Write("app/cart é.py", program(""), "app/util.py", "def helper(): EARLY_HELPER\n", "app/AGENTS.md", "EARLY_RULE", "AGENTS.md", "EARLY_RULE").Commit("Start").
+		Write("app/cart é.py", program("wrong()\n"), "app/other.py", "EARLY_OTHER\n").Commit("Add EARLY_MESSAGE").
+		Write("app/cart é.py", program("LATE_fix()\n"), "app/test_cart.py", "helper() LATE_TEST\n", "AGENTS.md", "LATE_RULE", "app/AGENTS.md", "LATE_RULE").Commit("Fix LATE_MESSAGE").
 		Write("app/util.py", "def helper(): LATE_COMMIT\n").Commit("Go on").
 		Write("app/util.py", "def helper(): LATE_STAGED\n")
 	repo.Git("add", ".")
@@ -33,7 +34,8 @@ func TestNoReviewerOfTheEarlierFileSeesTheFixOrAnythingLater(t *testing.T) {
 	was := state()
 
 	for _, from := range [][]string{{repo.Dir}, {repo.In("app").Dir}, {linked}, {repo.Dir, "--root", repo.In("app").Dir}} {
-		api := answers(t, "NEED:", "NEED: helper\nNEED: util.py\nNEED: test_cart.py\nNEED: cart é.py", "STANDS:", "STANDS: yes", findingReply("high", "wrong()"))
+		const needs = "NEED: helper\nNEED: util.py\nNEED: test_cart.py\nNEED: cart é.py"
+		api := answers(t, "<look_up", "STANDS: yes", "STANDS:", needs, findingReply("high", "wrong()"))
 		record := filepath.Join(t.TempDir(), "record")
 		args := append([]string{"--git=3", "--record", record}, from[1:]...)
 		got := measure(t.Context(), api, from[0], args...)
@@ -51,9 +53,10 @@ func TestNoReviewerOfTheEarlierFileSeesTheFixOrAnythingLater(t *testing.T) {
 				later += r.Text
 			}
 		}
-		testenv.Contains(t, earlier, "wrong()", "EARLY_RULE", "EARLY_HELPER", "test_cart.py: not found")
+		testenv.Contains(t, earlier, "wrong()", "EARLY_RULE", "EARLY_HELPER", "EARLY_OTHER", "EARLY_MESSAGE", "test_cart.py: not found")
 		testenv.Lacks(t, earlier, "LATE_")
-		testenv.Contains(t, later, "LATE_mend")
+		testenv.Contains(t, api.Requests()[earlierCalls-1].Prompt(), "Review the code above for bugs", "+wrong()", "EARLY_MESSAGE")
+		testenv.Contains(t, later, "LATE_fix")
 		testenv.Lacks(t, later, "wrong()", "LATE_MESSAGE", "LATE_EDIT")
 
 		calls := len(api.Requests())
@@ -77,8 +80,10 @@ func TestOnlySmallFixesOfCodeAreTaken(t *testing.T) {
 	repo.Write("a.go", "4\n", "b.go", "4\n").Commit("Fix two files")
 	repo.Write("a.go", "4\r\n").Commit("Fix line ends")
 	repo.Write("a.go", "4\n\n// Why.\n").Commit("Fix the wording")
+	repo.Write("a.go", "\t4\n\n// Why not.\n").Commit("Fix: run gofmt")
 	repo.Write("a.go", program("")).Commit("Fix it all")
 	repo.Write("a_test.go", "3\n").Commit("Fix a test")
+	repo.Write("b.go", "5\n").Commit("Fix pager test race")
 	repo.Write("new.go", "1\n").Commit("Fix by adding")
 	repo.Remove("new.go")
 	repo.Commit("Fix by removing")

@@ -6,7 +6,9 @@ import (
 	_ "embed"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
@@ -35,6 +37,10 @@ const plainTokens = 4000
 type judge struct {
 	mirror.Engine
 	suite *Suite
+	// replaying is set if no model is asked.
+	replaying bool
+	// turns has a lock for each [knownCase.key], so that a call which two cases share is made once, and has one reply.
+	turns *sync.Map
 }
 
 // A pair is what the two made of one case.
@@ -45,19 +51,28 @@ type pair struct {
 
 var errNoDraft = errors.New("the model's own draft was cut off, or had no FINAL line to grade")
 
-func (j *judge) item(ctx context.Context, it item) (pairs []pair, err error) {
+// item judges all of an item's cases. In a replay it goes on past a missing reply, to learn which others still apply.
+func (j *judge) item(ctx context.Context, it item) (pairs []pair, first error) {
 	for _, c := range it.cases {
 		p, err := j.one(ctx, c)
-		if err != nil {
-			return nil, err
+		if pairs, first = append(pairs, p), cmp.Or(first, err); err != nil && !j.replaying {
+			break
 		}
-		pairs = append(pairs, p)
+	}
+	if first != nil {
+		return nil, first
 	}
 	return pairs, nil
 }
 
 func (j *judge) one(ctx context.Context, c knownCase) (pair, error) {
-	call, done, err := c.open(ctx)
+	turn, _ := j.turns.LoadOrStore(c.key(j.suite), new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
+	if ctx.Err() != nil {
+		return pair{}, context.Cause(ctx)
+	}
+	call, done, err := c.open()
 	if err != nil {
 		return pair{}, err
 	}
@@ -77,15 +92,18 @@ func (j *judge) one(ctx context.Context, c knownCase) (pair, error) {
 		c.faulty = !SameValue(final, c.target)
 	}
 	call.Strategy = j.suite.strategy
-	result, err := j.Reflect(ctx, call)
-	if err != nil {
-		return pair{}, err
+	result, failed := j.Reflect(ctx, call)
+	if failed != nil && !j.replaying {
+		return pair{}, failed
+	}
+	if commit, ok := c.past.(*commit); ok { // Only a review is sent the message unasked.
+		call.Context = commit.message
 	}
 	baseline, err := j.baseline(ctx, call)
-	if err != nil {
+	if err = cmp.Or(failed, err); err != nil {
 		return pair{}, err
 	}
-	warnings := slices.DeleteFunc(result.Metadata.Warnings, func(w string) bool { return strings.HasPrefix(w, "there is no change") }) // See [version.open].
+	warnings := slices.DeleteFunc(result.Metadata.Warnings, func(w string) bool { return strings.HasPrefix(w, material.ErrNoChange.Error()) }) // See [version.open].
 	return pair{c.grade(result), c.grade(baseline), warnings}, nil
 }
 
@@ -128,20 +146,20 @@ func (j *judge) plainReview(ctx context.Context, call mirror.Call) (*mirror.Resu
 	if err != nil {
 		return nil, err
 	}
-	work, err := call.Workspace.Read(ctx, material.Request{Files: call.Files, Limit: mirror.MaxTextBytes})
-	if err != nil {
-		return nil, err
+	code, texts := append(result.Work.Documents, text.Document{Text: call.Answer}), []string{call.Context}
+	for _, d := range code {
+		texts = append(texts, d.Text)
 	}
-	code := append(work.Documents, text.Document{Text: call.Answer})[:1]
-	raised, readable := reply.Findings.Read(result.Reflection, reply.Shown(code[0].Text))
+	raised, readable := reply.Findings.Read(result.Reflection, reply.Shown(texts...))
 	finder := quote.NewFinder(code)
 	for _, f := range raised {
 		if finding.SeverityOf(f.Severity) == finding.Low {
 			continue
 		}
-		at, found := finder.FindCode(f.Quote, quote.Hint{})
+		line, _ := strconv.Atoi(strings.TrimSpace(f.Line)) // It is only a hint.
+		at, found := finder.FindCode(f.Quote, quote.Hint{File: f.File, Line: line})
 		if readable = readable && found; found {
-			result.Findings = append(result.Findings, finding.Finding{Line: at.Line, Status: finding.Confirmed})
+			result.Findings = append(result.Findings, finding.Finding{File: at.Path, Line: at.Line, Status: finding.Confirmed})
 		}
 	}
 	if result.Findings != nil {

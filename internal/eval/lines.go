@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,9 +18,15 @@ const (
 // purpose is all that a reviewer is told. It is the same before a fix and after.
 const purpose = "The code is meant to do what its names and comments say."
 
-// twins returns a program with its bug and without it, and the lines that differ.
-func twins(buggy, fixed string) (cases []knownCase, changed []string) {
-	a, b := linesOf(buggy), linesOf(fixed)
+// An edit is a line that two texts share (' '), or that only the first ('-') or the second ('+') has.
+// a and b count each text's lines up to and with it.
+type edit struct {
+	sign byte
+	a, b int
+}
+
+// edits returns the shortest way from one text to another.
+func edits(a, b []string) iter.Seq[edit] {
 	// common[i][j] is the length of the longest common subsequence of a[i:] and b[j:].
 	common := make([][]int16, len(a)+1)
 	for i := len(a); i >= 0; i-- {
@@ -30,22 +37,40 @@ func twins(buggy, fixed string) (cases []knownCase, changed []string) {
 			}
 		}
 	}
+	return func(yield func(edit) bool) {
+		for e := (edit{}); e.a < len(a) || e.b < len(b); {
+			switch i, j := e.a, e.b; {
+			case i < len(a) && j < len(b) && a[i] == b[j]:
+				e = edit{' ', i + 1, j + 1}
+			case j == len(b) || i < len(a) && common[i+1][j] >= common[i][j+1]:
+				e = edit{'-', i + 1, j}
+			default:
+				e = edit{'+', i, j + 1}
+			}
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// twins returns a program with its bug and without it, and how many lines differ.
+func twins(buggy, fixed string) (cases []knownCase, changed int) {
 	before := knownCase{request: mirror.Request{Question: purpose, Answer: buggy}, faulty: true, near: map[int]bool{}}
 	after := knownCase{request: mirror.Request{Question: purpose, Answer: fixed}, near: map[int]bool{}}
-	for i, j := 0, 0; i < len(a) || j < len(b); {
+	for e := range edits(linesOf(buggy), linesOf(fixed)) {
 		// Where one side has a line, the other has the gap between two.
-		switch {
-		case i < len(a) && j < len(b) && a[i] == b[j]:
-			i, j = i+1, j+1
-		case j == len(b) || i < len(a) && common[i+1][j] >= common[i][j+1]:
-			changed, i = append(changed, a[i]), i+1
-			before.mark(i-reach, i+reach)
-			after.mark(j+1-reach, j+reach)
-		default:
-			changed, j = append(changed, b[j]), j+1
-			before.mark(i+1-reach, i+reach)
-			after.mark(j-reach, j+reach)
+		switch e.sign {
+		case ' ':
+			continue
+		case '-':
+			before.mark(e.a-reach, e.a+reach)
+			after.mark(e.b+1-reach, e.b+reach)
+		case '+':
+			before.mark(e.a+1-reach, e.a+reach)
+			after.mark(e.b-reach, e.b+reach)
 		}
+		changed++
 	}
 	return []knownCase{before, after}, changed
 }

@@ -1,93 +1,102 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
-	"github.com/toby/mirror-mcp/internal/proc"
 	"github.com/toby/mirror-mcp/internal/repo"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
-// A repository is only read. Its names are from the root, which is prefix below its top.
+// A past is work from a repository's history. All that its reviewers look up is as of then.
+type past interface {
+	// open has a call show the work, until done.
+	open(*mirror.Call) (done func(), err error)
+	// key is the same for two that would be sent alike.
+	key() string
+}
+
+// A repository is only read.
 type repository struct {
-	repo.Git
-	gitDir, prefix string
-	environ        proc.Environ
+	*repo.Repo
+	workspace material.Workspace
+	// engine says what a review would read.
+	engine *mirror.Engine
 }
 
-func openRepository(ctx context.Context, w material.Workspace) (_ *repository, err error) {
-	root := w.Root
-	if root == "" {
-		here, err := w.Git(w.WorkingDir).Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		root = here.Top
-	}
-	git := w.Git(root)
-	out, err := git.Output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix")
-	gitDir, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
-	return &repository{git, gitDir, prefix, w.Environ}, err
+// A commit is reviewed whole, with its message.
+type commit struct {
+	repo    *repository
+	change  repo.Snapshot
+	message string
 }
 
-// read returns a file as a commit has it, or nothing if it is missing, a link or too large.
-func (r *repository) read(ctx context.Context, commit, name string, maxBytes int) ([]byte, error) {
-	entry, err := r.Output(ctx, "ls-tree", "-z", "--long", commit, "--", name)
-	fields := strings.Fields(entry) // Mode, type, id and size.
-	if err != nil || !strings.HasPrefix(entry, "100") {
-		return nil, err
-	}
-	if size, _ := strconv.Atoi(fields[3]); size > maxBytes {
-		return nil, nil
-	}
-	blob, err := r.Output(ctx, "cat-file", "blob", fields[2])
-	return []byte(blob), err
+func (c *commit) key() string { return c.change.To }
+
+func (c *commit) open(call *mirror.Call) (done func(), err error) {
+	call.Snapshot, call.Workspace = new(c.change), c.repo.workspace
+	return func() {}, nil
 }
 
-// A version is a file as it stood in one commit.
+// A version is a file as it stood in one commit. Its text is empty if it was missing, a link, binary or too large.
 type version struct {
-	repo         *repository
-	commit, name string
+	repo                     *repository
+	commit, tree, path, text string
+	// code is its lines as [codeOf] gives them.
+	code []string
 }
 
-// open has a call read the file, the project's rules and every look-up from that commit and no other.
-// A scratch folder with the first two stands in for the work tree.
-func (v *version) open(ctx context.Context, call *mirror.Call) (done func(), err error) {
+func (r *repository) version(ctx context.Context, commit, tree, path string) (*version, error) {
+	v := &version{repo: r, commit: commit, tree: tree, path: path}
+	entries, err := r.Entries(ctx, tree, path)
+	if err != nil || len(entries) == 0 || !entries[0].IsFile() {
+		return v, err
+	}
+	return v, r.Blobs(ctx, []string{entries[0].ID}, mirror.MaxTextBytes, func(_ int, data []byte) error {
+		if s, _ := text.Decode(path, data); !text.IsBinary(s) {
+			v.text, v.code = s, codeOf(path, s)
+		}
+		return nil
+	})
+}
+
+// versions returns a file before a change, and after it.
+func (r *repository) versions(ctx context.Context, change repo.Snapshot, path string) (before, after *version, err error) {
+	if before, err = r.version(ctx, change.From, change.Base, path); err == nil {
+		after, err = r.version(ctx, change.To, change.Work, path)
+	}
+	return before, after, err
+}
+
+// name returns the file's path from the root.
+func (v *version) name() string { return strings.TrimPrefix(v.path, v.repo.Prefix) }
+
+func (v *version) key() string { return v.path + "\n" + v.text }
+
+// open names the file in a scratch folder, which stands in for the work tree since a named file is read from disk.
+func (v *version) open(call *mirror.Call) (done func(), err error) {
+	if !filepath.IsLocal(v.path) {
+		return nil, errors.New("the commit has a path that leads out of the repository")
+	}
 	scratch, err := os.MkdirTemp("", "mirror-eval-")
 	if err != nil {
 		return nil, err
 	}
 	done = func() { _ = os.RemoveAll(scratch) }
-	root := filepath.Join(scratch, v.repo.prefix)
-	for _, name := range []string{v.name, "AGENTS.md", "CLAUDE.md"} {
-		data, err := v.repo.read(ctx, v.commit, name, maxFileBytes)
-		if err = cmp.Or(err, write(root, name, data)); err != nil {
-			done()
-			return nil, err
-		}
+	file, root := filepath.Join(scratch, v.path), filepath.Join(scratch, v.repo.Prefix)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(v.text), 0o600)); err != nil {
+		done()
+		return nil, err
 	}
-	// Look-ups see the commit that a diff ends in, and this diff shows nothing.
-	call.Files, call.Diff = []string{v.name}, v.commit+".."+v.commit
-	environ := slices.Concat(v.repo.environ, []string{"GIT_DIR=" + v.repo.gitDir, "GIT_WORK_TREE=" + scratch})
+	// The rules and look-ups come from a snapshot, and this one changes nothing.
+	call.Files, call.Snapshot = []string{v.name()}, &repo.Snapshot{Base: v.tree, Work: v.tree, From: v.commit, To: v.commit}
+	environ := slices.Concat(v.repo.workspace.Environ, v.repo.Elsewhere(scratch))
 	call.Workspace = material.Workspace{Root: root, WorkingDir: root, Personal: true, Environ: environ}
 	return done, nil
-}
-
-func write(root, name string, data []byte) error {
-	if data == nil {
-		return nil
-	}
-	if !filepath.IsLocal(name) {
-		return errors.New("the commit has a path that leads out of the repository")
-	}
-	file := filepath.Join(root, name)
-	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, data, 0o600))
 }

@@ -27,13 +27,8 @@ type Record struct {
 	replies map[string]recorded
 	// served has the sources that replied.
 	served map[string]bool
-	tallies
-}
-
-// tallies say what has become of the calls so far.
-type tallies struct {
-	// missing counts those that had no reply in the record, and failed those that then got none.
-	missing, failed int
+	// used has the calls that this run has found.
+	used map[string]bool
 	// unwritten is why a reply could not be kept.
 	unwritten error
 }
@@ -49,7 +44,7 @@ const lineStart = `{"call":"`
 
 // OpenRecord opens or starts the record in a file, or with no path, one in memory.
 func OpenRecord(path, command string) (_ *Record, err error) {
-	r := &Record{command: command, replies: map[string]recorded{}, served: map[string]bool{}}
+	r := &Record{command: command, replies: map[string]recorded{}, served: map[string]bool{}, used: map[string]bool{}}
 	if path == "" {
 		return r, nil
 	}
@@ -99,10 +94,12 @@ func (r *Record) Close() error {
 
 var errNotRecorded = failure.New("no reply is recorded", "ask the model").Because(failure.ErrUnavailable)
 
-// A recording is the record as the sources use it. Unless live, what it lacks is not asked.
+// A recording is the record as one item uses it. Unless live, what it lacks is not asked.
 type recording struct {
 	*Record
 	live bool
+	// missing counts the calls that had no reply in the record, and failed those that then got none.
+	missing, failed int
 }
 
 // key is a digest of all that shapes a reply, with the call's place, which tells five samples apart.
@@ -116,7 +113,7 @@ func (r *Record) key(c source.Call) string {
 	return append(model.Text{settings}, c.Text()...).Digest()
 }
 
-func (r recording) Find(c source.Call) (model.Outcome, bool) {
+func (r *recording) Find(c source.Call) (model.Outcome, bool) {
 	if !c.Entry.HasModel() {
 		return model.Outcome{}, false
 	}
@@ -127,11 +124,11 @@ func (r recording) Find(c source.Call) (model.Outcome, bool) {
 		r.missing++
 		return model.Outcome{Failure: errNotRecorded}, !r.live
 	}
-	r.served[c.Entry.Text] = true
+	r.served[c.Entry.Text], r.used[entry.Call] = true, true
 	return model.Outcome{Reply: entry.Reply, Source: entry.Source}, true
 }
 
-func (r recording) Keep(c source.Call, o model.Outcome) {
+func (r *recording) Keep(c source.Call, o model.Outcome) {
 	if !c.Entry.HasModel() {
 		return
 	}
@@ -148,10 +145,13 @@ func (r recording) Keep(c source.Call, o model.Outcome) {
 	}
 }
 
-func (r *Record) state() tallies {
+// unused counts the replies that no call has found so far.
+func (r *Record) unused() int { return len(r.replies) - len(r.used) }
+
+func (r *Record) failure() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.tallies
+	return r.unwritten
 }
 
 func (r *Record) models() []string {

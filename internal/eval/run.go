@@ -1,24 +1,22 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/toby/mirror-mcp/internal/mirror"
 )
-
-// maxFailures in a row end a run, whose model must be out of reach.
-const maxFailures = 3
 
 // A Run measures an engine's models on a suite.
 type Run struct {
 	Engine mirror.Engine
 	Suite  *Suite
 	Record *Record
+	// Concurrency is how many items are judged at once.
+	Concurrency int
 	// Progress is told what is going on, a line at a time.
 	Progress func(line string)
 
@@ -26,14 +24,18 @@ type Run struct {
 	judged map[int][]pair
 	// failed counts the calls that got no reply, in those items.
 	failed int
+	warned map[string]bool
 }
 
 // Measure returns the figures of the items that were done, if any were, and an error unless that is all of them.
 func (r *Run) Measure(ctx context.Context) (*Table, error) {
-	r.judged = map[int][]pair{}
+	r.judged, r.warned = map[int][]pair{}, map[string]bool{}
 	left := r.replay(ctx)
 	err := context.Cause(ctx)
 	if err == nil {
+		if unused := r.Record.unused(); unused > 0 && left != nil {
+			r.Progress(fmt.Sprintf("%d of the %d recorded replies no longer apply: they are for another prompt, model, setting or item", unused, len(r.Record.replies)))
+		}
 		r.Progress(r.plan(left))
 		err = r.ask(ctx, left)
 	}
@@ -54,20 +56,19 @@ func (r *Run) Measure(ctx context.Context) (*Table, error) {
 	return table, err
 }
 
-func (r *Run) judge(live bool) *judge {
-	j := &judge{r.Engine, r.Suite}
-	j.Sources.Record, j.Store = recording{r.Record, live}, nil
-	return j
+// judge returns one for a single item, and the tally of its calls.
+func (r *Run) judge(live bool, turns *sync.Map) (*judge, *recording) {
+	j, calls := &judge{r.Engine, r.Suite, !live, turns}, &recording{Record: r.Record, live: live}
+	j.Sources.Record, j.Store = calls, nil
+	return j, calls
 }
 
 // replay judges the items whose every call is in the record, and returns the places of the rest.
 func (r *Run) replay(ctx context.Context) (left []int) {
-	j, resumes := r.judge(false), len(r.Record.replies) > 0
 	for i, it := range r.Suite.items {
-		if resumes {
-			before := r.Record.state()
-			pairs, err := j.item(ctx, it)
-			if r.Record.state().missing == before.missing && (err == nil || errors.Is(err, errNoDraft)) {
+		if len(r.Record.replies) > 0 {
+			j, calls := r.judge(false, new(sync.Map))
+			if pairs, err := j.item(ctx, it); calls.missing == 0 && (judgement{err: err}).counts() {
 				r.judged[i] = pairs
 				continue
 			}
@@ -89,7 +90,7 @@ func (r *Run) plan(left []int) string {
 			if c.needsDraft() {
 				plain++
 			}
-			low, high := r.Suite.calls(&c, len(r.Engine.Sources.Panel))
+			low, high := r.Suite.calls(&c, &r.Engine)
 			fewest, most = fewest+plain+low, most+plain+high
 		}
 	}
@@ -102,63 +103,6 @@ func (r *Run) plan(left []int) string {
 		plan += fmt.Sprintf(", less any that are recorded; the record has %d whole", len(r.judged))
 	}
 	return plan
-}
-
-// ask judges the items that are left. It returns the last failure.
-func (r *Run) ask(ctx context.Context, left []int) (last error) {
-	j, start, failures, warned := r.judge(true), time.Now(), 0, map[string]bool{}
-	for n, i := range left {
-		it := r.Suite.items[i]
-		before := r.Record.state()
-		pairs, err := j.item(ctx, it)
-		after := r.Record.state()
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err != nil && !errors.Is(err, errNoDraft) {
-			last, failures = err, failures+1
-		} else {
-			r.judged[i], r.failed, failures = pairs, r.failed+after.failed-before.failed, 0
-		}
-		for _, p := range pairs {
-			for _, warning := range p.warnings {
-				if !warned[warning] {
-					warned[warning] = true
-					r.Progress("warning: " + warning)
-				}
-			}
-		}
-		line := fmt.Sprintf("%d/%d %s: %s", n+1, len(left), it.name, outcome(pairs, err))
-		if rest := time.Since(start) / time.Duration(n+1) * time.Duration(len(left)-n-1); rest > time.Minute {
-			line += fmt.Sprintf("; about %.0f min left", rest.Minutes())
-		}
-		r.Progress(line)
-		if after.unwritten != nil || failures == maxFailures {
-			return cmp.Or(after.unwritten, last)
-		}
-	}
-	return last
-}
-
-// outcome says what the strategy made of an item.
-func outcome(pairs []pair, err error) string {
-	if err != nil {
-		return "left out: " + err.Error()
-	}
-	var words []string
-	for _, p := range pairs {
-		switch t := p.strategy; {
-		case t.flagged && t.faulty:
-			words = append(words, "caught")
-		case t.flagged:
-			words = append(words, "false alarm")
-		case t.faulty:
-			words = append(words, "not caught")
-		default:
-			words = append(words, "no false alarm")
-		}
-	}
-	return strings.Join(words, ", ")
 }
 
 func (r *Run) items(n int) string { return count(n, r.Suite.noun) }
@@ -180,7 +124,7 @@ func (r *Run) table() *Table {
 	if strategy == nil {
 		return nil
 	}
-	t := &Table{Title: strings.Join(r.Record.models(), ", ") + " on " + r.items(len(r.judged)-ungraded), Strategy: r.Suite.strategy, Notes: r.Suite.notes}
+	t := &Table{Title: strings.Join(r.Record.models(), ", ") + " on " + r.items(len(r.judged)-ungraded), Strategy: r.Suite.strategy, Notes: r.Suite.allNotes()}
 	t.Add(r.Suite.strategy, strategy)
 	t.Add("one call", baseline)
 	if estimated {

@@ -6,7 +6,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/toby/mirror-mcp/internal/scripted"
@@ -33,7 +36,7 @@ func TestARunResumesAfterCtrlC(t *testing.T) {
 		scripted.Chats("FINAL: 1")(w, r)
 	})
 	file, record := drafts(t, 4), filepath.Join(t.TempDir(), "record")
-	got := measure(ctx, first, "", file, "--record", record)
+	got := measure(ctx, first, "", file, "--record", record, "--concurrency=1")
 	testenv.Equal(t, "status", got.status, 1)
 	testenv.Equal(t, "title", got.Title, "openai/m on 2 drafts")
 	testenv.Contains(t, got.stderr, "2 of 4 drafts left undone; run the same command again")
@@ -81,20 +84,69 @@ func TestAModelsOwnDraftIsGradedByItsValue(t *testing.T) {
 
 // Each model here makes its strategy take as many calls as it can.
 func TestTheCallsThatItAnnouncesAreTheMost(t *testing.T) {
-	var many []string
-	for i := 1; i <= 9; i++ {
-		many = append(many, fmt.Sprintf(`{"title": "F", "severity": "high", "quote": "step(%d)"}`, i))
-	}
 	draft := save(t, `{"question": "Q", "draft": "Paris", "correct": true}`)
 	for _, c := range []struct{ args, rules []string }{
 		{[]string{draft}, []string{"FINAL: the capital"}},
 		{[]string{draft, "--strategy=refine"}, []string{"VERDICT: flawed"}},
 		{[]string{draft, "--strategy=verify"}, []string{"1. Is it A?\n2. Is it B?\n3. Is it C?\n4. Is it D?"}},
-		{[]string{save(t, fmt.Sprintf(`{"buggy": %q, "fixed": %q}`, program("x\n"), "y\n"+program("x\n")))},
-			[]string{"NEED:", "NEED: step", `{"findings": [` + strings.Join(many, ",") + "]}"}},
 	} {
 		api := answers(t, c.rules...)
 		got := measure(t.Context(), api, "", c.args...)
 		testenv.Contains(t, got.stderr, fmt.Sprintf(" %d model calls\n", len(api.Requests())))
 	}
+}
+
+func TestTheCallsThatItAnnouncesForAReviewAreTheMost(t *testing.T) {
+	var many []string
+	for i := 1; i <= 9; i++ {
+		many = append(many, fmt.Sprintf(`{"title": "F", "severity": "high", "quote": "step(%d)"}`, i))
+	}
+	repo := testenv.NewRepo(t).Write("a.py", program("x\n")).Commit("Start").Write("a.py", program("y\n")).Commit("Fix it")
+	for _, reviewers := range []int{1, 3} {
+		var calls atomic.Int32
+		api := testenv.Endpoint(t, func(w http.ResponseWriter, r scripted.Request) {
+			reply := fmt.Sprintf("NEED: name%d", calls.Add(1)) // Until it is told that this cannot be read.
+			if strings.Contains(r.Prompt(), "could not be read") {
+				reply = `{"findings": [` + strings.ReplaceAll(strings.Join(many, ","), "F", fmt.Sprint(calls.Load())) + "]}"
+			}
+			scripted.Chats(reply)(w, r)
+		})
+		got := measure(t.Context(), api, repo.Dir, "--git=1", fmt.Sprint("--reviewers=", reviewers))
+		testenv.Contains(t, got.stderr, fmt.Sprintf(": %d to %d model calls\n", 2*(reviewers+1), calls.Load()))
+	}
+	testenv.Contains(t, measure(t.Context(), answers(t, `{"findings": []}`), repo.Dir, "--git=1", "--reproduce").stderr, ": 8 to 84 model calls\n")
+}
+
+func TestItemsRunSideBySide(t *testing.T) {
+	var mu sync.Mutex
+	begun, both := map[string]bool{}, make(chan struct{})
+	api := testenv.Endpoint(t, func(w http.ResponseWriter, r scripted.Request) {
+		mu.Lock()
+		if problem := regexp.MustCompile(`Problem \d`).FindString(r.Prompt()); !begun[problem] {
+			if begun[problem] = true; len(begun) == 2 {
+				close(both)
+			}
+		}
+		mu.Unlock()
+		select {
+		case <-both:
+			scripted.Chats("FINAL: 1")(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	testenv.Contains(t, measure(t.Context(), api, "", drafts(t, 2), "--timeout=10s").stderr, "1/2 line 1: no false alarm\n2/2 line 2: caught\n")
+}
+
+func TestACallThatTwoItemsShareIsMadeOnce(t *testing.T) {
+	api := answers(t, "FINAL: 1")
+	measure(t.Context(), api, "", save(t, `{"question": "Q", "draft": "1", "correct": true}`, `{"question": "Q", "draft": "2", "correct": false}`))
+	testenv.Equal(t, "five blind samples, and a plain call each", len(api.Requests()), 5+2)
+}
+
+func TestItSaysHowManyRecordedRepliesNoLongerApply(t *testing.T) {
+	api, record := answers(t, `{"findings": []}`), filepath.Join(t.TempDir(), "record")
+	testenv.Lacks(t, measure(t.Context(), api, "", save(t, `{"buggy": "wrong()", "fixed": "right()"}`), "--record", record).stderr, "no longer apply")
+	got := measure(t.Context(), api, "", save(t, `{"buggy": "worse()", "fixed": "right()"}`), "--record", record)
+	testenv.Equal(t, got.stderr, strings.HasPrefix(got.stderr, "4 of the 8 recorded replies no longer apply"), true)
+	testenv.Equal(t, "calls", len(api.Requests()), 8+4)
 }

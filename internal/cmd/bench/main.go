@@ -23,6 +23,7 @@ var benchmarks = []struct {
 	{"review", reviewing},
 	{"snapshot", snapshots},
 	{"history", remembering},
+	{"eval", evaluating},
 	{"hook", hooking},
 	{"threads", threads},
 	{"cache", caching},
