@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,27 +27,30 @@ func TestTheWorkflowInTheDocsPassesActionlint(t *testing.T) {
 
 func TestTheWorkflowInTheDocsCommentsOnceOnEachFinding(t *testing.T) {
 	const filler = "a = 1\nb = 2\nc = 3\n"
-	repo := testenv.NewRepo(t).Write("app/shop é.py", filler+"total = 1\n", "app/cart.py", "pay(total)\n"+filler).Commit("Start")
+	repo := testenv.NewRepo(t).Write("app/shop é.py", filler+"total = 1\n", "app/cart.py", filler+"pay(total)\n").Commit("Start")
 	repo.Git("switch", "--create", "topic")
-	repo.Write("app/shop é.py", filler+"total = {0}\n", "app/cart.py", "pay(total)\n"+filler+"d = 4\n").Commit("Change")
+	repo.Write("app/shop é.py", filler+"total = {0}\n", "app/cart.py", filler+"pay(total)\nd = 4\n").Commit("Change")
 	pr := openPullRequest(t, repo)
 
 	pr.model.says("STANDS: yes", raising("{0} is a set, @someone", "total = {0}", "pay takes a number", "pay(total)"))
 	testenv.Contains(t, pr.run(t, 3), "Review: flawed", "2 new")
 	testenv.Equal(t, "comments", pr.places(), "app/cart.py:5 app/shop é.py:4")
-	testenv.Contains(t, fmt.Sprint(pr.comments), "{0} is a set, `@someone`", "The fault is on another line.", "app/cart.py#L1")
+	testenv.Contains(t, fmt.Sprint(pr.comments), "{0} is a set, `@someone`", "The fault is on another line.", "app/cart.py#L4")
 
 	repo.Write("app/more.py", "e = 5\n").Commit("More")
 	pr.model.says("STANDS: yes", raising())
-	testenv.Contains(t, pr.run(t, 3), "2 still there")
+	summary := pr.run(t, 3)
+	testenv.Contains(t, summary, "2 still there")
 	pr.key = "" // As for a fork.
 	testenv.Contains(t, pr.run(t, 1), "Review: failed")
 	testenv.Equal(t, "comments posted, and left", [2]int{pr.posted, len(pr.comments)}, [2]int{2, 2})
 
-	repo.Write("app/shop é.py", filler+"total = 0\n", "app/cart.py", "pay(int(total))\n"+filler).Commit("Fix")
-	pr.key = "dummy"
+	id := regexp.MustCompile("(?s)pay takes.*?id `(\\w+)`").FindStringSubmatch(summary)[1]
+	dismiss := regexp.MustCompile("npx .* findings dismiss [^`]*").FindString(read(testenv.Root(), "docs/gates.md"))
+	pr.key, pr.steps = "dummy", slices.Insert(pr.steps, 0, reviewStep{Run: strings.Replace(dismiss, "ID", id, 1)})
+	repo.Write("app/shop é.py", filler+"total = 0\n").Commit("Fix")
 	pr.model.says("STANDS: no", raising())
-	testenv.Contains(t, pr.run(t, 0), "Review: holds", "2 fixed")
+	testenv.Contains(t, pr.run(t, 0), "Review: holds", "1 fixed")
 	testenv.Equal(t, "comments", pr.places(), "")
 }
 
@@ -55,6 +59,7 @@ type pullRequest struct {
 	repo           testenv.Repo
 	model          *gateModel
 	api, home, key string
+	steps          []reviewStep
 
 	mu       sync.Mutex
 	diff     string
@@ -70,7 +75,7 @@ type comment struct {
 }
 
 func openPullRequest(t *testing.T, repo testenv.Repo) *pullRequest {
-	pr := &pullRequest{repo: repo, model: newGateModel(t), home: t.TempDir(), key: "dummy", comments: map[int]comment{}}
+	pr := &pullRequest{repo: repo, model: newGateModel(t), home: t.TempDir(), key: "dummy", steps: reviewSteps(t), comments: map[int]comment{}}
 	mux := http.NewServeMux()
 	serve := func(pattern string, answer func(*http.Request) string) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -126,8 +131,8 @@ func (pr *pullRequest) run(t *testing.T, status int) string {
 	if pr.key != "" {
 		env = append(env, "OPENAI_BASE_URL="+pr.model.URL)
 	}
-	expressions := strings.NewReplacer("${{ secrets.OPENAI_API_KEY }}", pr.key)
-	for _, step := range reviewSteps(t) {
+	exits, expressions := 0, strings.NewReplacer("${{ secrets.OPENAI_API_KEY }}", pr.key)
+	for _, step := range pr.steps {
 		if step.Run == "" {
 			continue
 		}
@@ -136,9 +141,12 @@ func (pr *pullRequest) run(t *testing.T, status int) string {
 			own = append(own, name+"="+expressions.Replace(value))
 		}
 		out, got := runIn(t, clone, own, "bash", "-ec", `npx() { "$BINARY" "${@:3}"; }; `+step.Run)
-		testenv.Equal(t, step.Run+out, got, status)
-		status = 0
+		if got != 0 && !strings.Contains(step.Run, "--fail-on") {
+			t.Fatal(step.Run, out)
+		}
+		exits = max(exits, got)
 	}
+	testenv.Equal(t, "the review's exit status", exits, status)
 	testenv.ValidateSARIF(t, []byte(read(temp, "review.sarif")))
 	return read(temp, "summary.md")
 }

@@ -1,6 +1,8 @@
 package eval_test
 
 import (
+	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,4 +71,17 @@ func TestTheEdgeOfAShallowCloneBroughtNothingIn(t *testing.T) {
 	repo.Git("clone", "--depth=2", "file://"+filepath.ToSlash(repo.Dir), "../shallow")
 	got, _ := chosen(t, repo.In("../shallow"), "wrong()")
 	testenv.Equal(t, "reviewed", got, "the file")
+}
+
+func TestAScriptRunsOnTheCodeAsItThenWas(t *testing.T) {
+	testenv.Bubblewrap(t)
+	repo := testenv.NewRepo(t).Write("a.py", program("wrong()\n")).Commit("Start").Write("a.py", program("right()\n")).Commit("Fix it")
+	api := answers(t, "SCRIPT:", "SCRIPT:\n```sh\nif grep -q wrong a.py; then exit 42; fi\n```", "STANDS:", "STANDS: yes", findingReply("high", "step(9)"))
+	got := output{}
+	ran := testenv.Run(t, "", "PATH="+os.Getenv("PATH"), "PWD="+repo.Dir, "XDG_CACHE_HOME="+t.TempDir(), "OPENAI_BASE_URL="+api.URL, "eval", "--git=1", "--model=openai/m", "--json", "--reproduce")
+	if err := json.Unmarshal([]byte(ran.Stdout), &got.Table); err != nil {
+		t.Fatal(ran.Stderr)
+	}
+	testenv.Equal(t, "caught", got.figure(t, "caught"), [2]float64{1, 1})
+	testenv.Equal(t, "false alarms"+ran.Stderr, got.figure(t, "false_alarms"), [2]float64{0, 1})
 }

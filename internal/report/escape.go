@@ -23,7 +23,7 @@ func words(s string) string {
 	}
 	pieces := piece().FindAllString(s, -1)
 	for i, p := range pieces {
-		p = strings.TrimSpace(p)
+		p = strings.TrimRight(p, " \t")
 		word := strings.TrimRight(p, ".,;:!?")
 		if end := strings.LastIndexByte(p, '`'); p[0] == '`' && end > 1 && strings.Count(p, "`") == 2 && strings.Trim(p[end+1:], ".,;:!?)") == "" {
 			p = span(p[1:end]) + p[end+1:]

@@ -46,11 +46,11 @@ func secondReview() *mirror.Result {
 	}
 }
 
-// printed returns all that print wrote, with no colour.
-func printed(t *testing.T, print func(report.Printer) error) string {
+// printed returns all that was written, with no colour.
+func printed(t *testing.T, write func(report.Printer) error) string {
 	t.Helper()
 	var out strings.Builder
-	if err := print(report.Printer{Stdout: &out, Stderr: &out}); err != nil {
+	if err := write(report.Printer{Stdout: &out, Stderr: &out}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

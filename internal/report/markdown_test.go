@@ -19,6 +19,8 @@ func TestMarkdownSaysWhatTheTextDoes(t *testing.T) {
 	testenv.Golden(t, "testdata/review.md", []byte(report.Markdown(r)))
 }
 
+var runs = regexp.MustCompile("`+|[^`]+")
+
 // outsideCode returns what is in no block and no span of code, by CommonMark's rules.
 func outsideCode(markdown string) (rest string) {
 	var fence text.Fence
@@ -27,7 +29,7 @@ func outsideCode(markdown string) (rest string) {
 			continue
 		}
 		open := ""
-		for _, run := range regexp.MustCompile("`+|[^`]+").FindAllString(line, -1) {
+		for _, run := range runs.FindAllString(line, -1) {
 			switch {
 			case open == "" && run[0] == '`':
 				open = run
@@ -45,7 +47,7 @@ func outsideCode(markdown string) (rest string) {
 func TestATextStaysTextInMarkdown(t *testing.T) {
 	parts := []string{
 		"<img src=x>", "<!--", "![a](b)", "[a]: b", "https://example.com", "www.example.com", "@someone", "a@example.com", "#12", "GH-12", "9eacd85", "&commat;a",
-		":smile:", "$x$", "**a**", "| a |", "# a", "`", "``", "```", "~~~", "`a`", `\`, "---", "\n", "\n", " ", " ", ".", "a", "\r", "\u202e",
+		":smile:", "$x$", "**a**", "| a |", "# a", "`", "``", "```", "~~~", "`a`", `\`, "---", "\n", "\n", " ", " ", ".", "a", "\r", "\u202e", "\u00a0",
 	}
 	acts := regexp.MustCompile("(?m)[<>\\[\\]@&$*|~\\\\`\r\u202e]|://|www\\.|#\\d|\\bGH-\\d|\\b9eacd85\\b|:smile:|^# |^ *-[- ]*$")
 	random := rand.New(rand.NewPCG(1, 2))
