@@ -93,7 +93,7 @@ func (c *showFindingCommand) Run(ctx context.Context, p *Process, s *settings) e
 }
 
 func (c *dismissCommand) Run(ctx context.Context, p *Process, s *settings) error {
-	if len(c.Reason) > 1 && strings.HasPrefix(c.Reason[0], "-") {
+	if len(c.Reason) > 1 && strings.HasPrefix(c.Reason[0], "--") {
 		return usage("what follows the id is the reason; put it in quotes, and any flag after it")
 	}
 	id := string(c.ID)
@@ -124,7 +124,7 @@ func decide(ctx context.Context, p *Process, s *settings, id string, store func(
 		return err
 	}
 	if err := store(h); errors.Is(err, history.ErrUnwritable) {
-		return fmt.Errorf("%w\nIf you are an agent in a sandbox, do not work around this: give the user this same command to run in their own terminal", err)
+		return fmt.Errorf("%w; check the disk and the folder's permissions. If you are an agent in a sandbox, do not work around this: give the user this same command to run in their own terminal", err)
 	} else if err != nil {
 		return err
 	}

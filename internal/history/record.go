@@ -53,6 +53,14 @@ type body struct {
 	Gone   bool `json:"gone,omitempty"`
 }
 
+func bodyOf(f finding.Finding) body {
+	b := body{Title: f.Title, Detail: f.Detail, Severity: f.Severity, Quote: f.Quote, Reviewers: f.Reviewers, Status: f.Status, Reproduction: f.Reproduction}
+	if f.Title != f.FirstTitle || f.Detail != f.FirstDetail {
+		b.FirstTitle, b.FirstDetail = f.FirstTitle, f.FirstDetail
+	}
+	return b
+}
+
 func (r *record) file() string { return r.places[0].File }
 
 func (r *record) body() (b body) {

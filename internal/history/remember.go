@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -117,45 +118,33 @@ func (w *writing) close(closed finding.Closed) {
 
 // keep stores a finding that stands, and returns it as the history has it.
 func (w *writing) keep(f finding.Finding) finding.Finding {
-	places := w.placesOf(f)
-	was, recalled := w.recalled[f.ID]
 	if f.ID == "" {
-		f.ID, f.State = w.identify(f, places[0].File), finding.New
+		f.ID, f.State = w.identify(f), finding.New
 	}
 	k, stored := w.current(f.ID)
 	old := k.body()
-	b := body{Title: f.Title, Detail: f.Detail, Severity: f.Severity, Quote: f.Quote, Reviewers: f.Reviewers, Status: f.Status, Reproduction: f.Reproduction}
 	if f.FirstTitle, f.FirstDetail = f.Title, f.Detail; stored {
 		f.FirstTitle, f.FirstDetail = old.firstWording()
 	}
-	switch untouched := f.RaisedBy == 0 && !f.Checked; {
-	case k.state == finding.Dismissed:
+	b, unexamined := bodyOf(f), stored && f.RaisedBy == 0 && !f.Checked
+	switch {
+	case isDismissed(k):
 		f.State = finding.Dismissed
 		return f
-	case untouched && stored && !isOpen(k):
+	case unexamined && !isOpen(k): // Another review has closed it since.
 		return f
-	case untouched && stored:
+	case unexamined:
 		b = old
-	case isOpen(k) && k.branch == w.Branch:
-		f.State = finding.Open
+	case isOpen(k) && k.branch == w.Branch: // Perhaps by another review, just now.
+		f.State, b.Reproduction = finding.Open, cmp.Or(f.Reproduction, old.Reproduction)
 	}
-	if b.Title != f.FirstTitle || b.Detail != f.FirstDetail {
-		b.FirstTitle, b.FirstDetail = f.FirstTitle, f.FirstDetail
-	}
-	if b.Reproduction == nil && isOpen(k) {
-		b.Reproduction = old.Reproduction
-	}
-	if recalled && stored {
-		for _, p := range k.places[1:] {
-			if !slices.ContainsFunc(places, func(q Place) bool { return q.File == p.File }) && len(places) <= maxLookedUp {
-				places = append(places, p)
-			}
-		}
-	}
-	for i, p := range places {
-		places[i].Stamp = w.stamp(p.File)
-	}
-	if b.Edited = was.Edited && f.Status != finding.Confirmed; recalled && stored && !f.Checked { // What was due stays so.
+	places := w.placesOf(f)
+	switch was, recalled := w.recalled[f.ID]; {
+	case !recalled || !stored:
+		places = w.stamped(places)
+	case f.Checked:
+		places, b.Edited = w.stamped(append(places, k.places[1:]...)), was.Edited && f.Status != finding.Confirmed
+	default: // The old stamps stay, so that what was due still is.
 		places, b.Edited = append([]Place{{places[0].File, f.Line, k.places[0].Stamp}}, k.places[1:]...), old.Edited
 	}
 	if w.snapshot != nil {
@@ -165,21 +154,31 @@ func (w *writing) keep(f finding.Finding) finding.Finding {
 	return f
 }
 
-// placesOf returns where a finding lies, and one place in each file that was looked up for it.
+// placesOf returns where a finding lies, and then what was looked up for it.
 func (r *Review) placesOf(f finding.Finding) []Place {
 	places := []Place{{File: r.pathOf(f.File), Line: f.Line}}
 	for _, d := range f.LookedUp {
-		path := r.pathOf(d.Path)
-		if d.Path != "" && len(places) <= maxLookedUp && !slices.ContainsFunc(places, func(p Place) bool { return p.File == path }) {
-			places = append(places, Place{File: path, Line: max(d.First, 1)})
+		if d.Path != "" {
+			places = append(places, Place{File: r.pathOf(d.Path), Line: max(d.First, 1)})
 		}
 	}
 	return places
 }
 
+// stamped returns the first place in each of the first files, with the stamp that the file has now.
+func (r *Review) stamped(places []Place) (first []Place) {
+	for _, p := range places {
+		if len(first) <= maxLookedUp && !slices.ContainsFunc(first, func(other Place) bool { return other.File == p.File }) {
+			first = append(first, Place{p.File, p.Line, r.stamp(p.File)})
+		}
+	}
+	return first
+}
+
 // identify returns the id of the record with a finding's file, quote and title, or else a new one made of them.
 // So reviews at once, and on other branches, agree on it.
-func (w *writing) identify(f finding.Finding, path string) (id string) {
+func (w *writing) identify(f finding.Finding) (id string) {
+	path := w.pathOf(f.File)
 	defer func() { w.taken[id] = true }()
 	for _, k := range slices.Backward(w.records) {
 		if k.file() == path && !w.taken[k.id] {

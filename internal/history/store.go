@@ -32,7 +32,7 @@ const (
 	lockWait = 20 * time.Second
 )
 
-// ErrUnwritable is in the chain of the failure of a history that this process may not write.
+// ErrUnwritable is in the chain of the failure of a history that this process may not write. The fix is the caller's to name.
 var ErrUnwritable = errors.New("the history cannot be written")
 
 // A store is the history's folder. The file in it is replaced whole, so a reader needs no lock.
@@ -146,9 +146,7 @@ func (s *store) update(ctx context.Context, change func([]*record) ([]*record, e
 	return nil
 }
 
-func unwritable(err error) error {
-	return fmt.Errorf("%w: %w; fix that, or pass another folder or off as --history", ErrUnwritable, err)
-}
+func unwritable(err error) error { return fmt.Errorf("%w: %w", ErrUnwritable, err) }
 
 func (s *store) save(records []*record) error {
 	// The folder may be in a work tree, where a review would show it to the reviewers.

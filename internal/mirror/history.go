@@ -2,6 +2,8 @@ package mirror
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/toby/mirror-mcp/internal/budget"
@@ -99,6 +101,9 @@ func (r *reflection) recallIn(file string) (kept []finding.Kept) {
 
 // went notes a failure, and reports whether there has been none.
 func (m *Memory) went(err error) bool {
+	if errors.Is(err, history.ErrUnwritable) {
+		err = fmt.Errorf("%w; fix that, or pass another folder or off as --history", err)
+	}
 	if err != nil && m.Failure == "" {
 		m.Failure = err.Error()
 	}
