@@ -2,7 +2,7 @@
 //
 //   node npm/publish.mjs DIST
 //
-// What is published already is passed over, so running it again finishes a failed release.
+// What is published already is skipped, so running it again finishes a failed release.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -91,7 +91,7 @@ function publish(p) {
     return;
   }
   process.stderr.write(stderr ?? "");
-  if (status !== 0) throw new Error(`${p.name} was not published; mend the cause (see docs/releasing.md) and run this again`);
+  if (status !== 0) throw new Error(`${p.name} was not published; fix the cause (see docs/releasing.md) and run this again`);
 }
 
 /** npm's scan takes about five minutes, and at times over fifteen. @param {Package[]} packages */

@@ -44,7 +44,7 @@ type grammar struct {
 	Threads  threadsCommand  `cmd:"" help:"Read and remove stored threads."`
 }
 
-// A usageError is the user's to mend, on the command line or in a variable.
+// A usageError is the user's to fix, on the command line or in a variable.
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }

@@ -41,8 +41,8 @@ type Prompt struct {
 	Need int
 	// Room is how many more the model may take for thinking.
 	Room int
-	// Seat, from 1, is set for a call that a panel takes turns at. Avoid has the members that should not get it.
-	Seat  int
+	// Turn, from 1, is set for a call that a panel takes turns at. Avoid has the members that should not get it.
+	Turn  int
 	Avoid []int
 	// Cache asks the provider to keep Shared for the calls that follow, in this round or a later one.
 	Cache bool

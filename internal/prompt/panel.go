@@ -10,7 +10,7 @@ import (
 
 // InTurn makes a call the i-th that a panel takes turns at. It goes to none of the members to avoid, if another is left.
 func InTurn(p model.Prompt, i int, avoid ...int) model.Prompt {
-	p.Seat, p.Avoid = i+1, avoid
+	p.Turn, p.Avoid = i+1, avoid
 	return p
 }
 

@@ -142,7 +142,7 @@ func (t *trial) prompt(r *review, i int) model.Prompt {
 		name = "recheck"
 	}
 	// What the change neither causes nor brings into play still stands if it is known, or its file was named.
-	with["MustBeCaused"] = t.InChange != nil && t.ID == "" && !slices.Contains(r.Work.Named, t.File)
+	with["MustBeCaused"] = t.InChange != nil && t.ID == "" && t.File != "" && !slices.Contains(r.Work.Named, t.File)
 	with["InChange"], with["Outside"] = t.InChange != nil && *t.InChange, t.InChange != nil && !*t.InChange
 	var raisers []int
 	for _, by := range t.Raisers {
@@ -163,7 +163,7 @@ func (o *outcome) settle(r *review, trials []*trial) {
 			if t.said.Text != "" {
 				unreadable++
 			}
-			if f.Serious() {
+			if f.Serious() && r.bears(f) {
 				o.unchecked = append(o.unchecked, f)
 			}
 		case stands == "yes":

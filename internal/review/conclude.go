@@ -27,7 +27,7 @@ func (r *review) conclude(o outcome) Result {
 	var lines, unchecked []string
 	confirmed := 0
 	for _, f := range o.findings {
-		if f.RaisedBy == 0 && !r.reviews(f.File) {
+		if !r.bears(f) {
 			result.Elsewhere = append(result.Elsewhere, f)
 			continue
 		}

@@ -198,6 +198,9 @@ func (r *review) reviews(file string) bool {
 	return slices.Contains(r.Work.Deleted, file) || len(r.documentsOf(file)) > 0
 }
 
+// bears reports whether a finding bears on this review's verdict.
+func (r *review) bears(f finding.Finding) bool { return f.RaisedBy > 0 || r.reviews(f.File) }
+
 // documentsOf returns what the reviewers were sent of one file.
 func (r *review) documentsOf(file string) []text.Document {
 	return slices.DeleteFunc(r.Work.Reviewed(), func(d text.Document) bool { return d.Path != file })

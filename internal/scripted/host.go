@@ -13,7 +13,7 @@ import (
 	"sync"
 )
 
-// The newest protocol version of each era.
+// The newest protocol version in which a server calls the host, and the first in which it cannot.
 const (
 	Older = "2025-11-25"
 	Newer = "2026-07-28"

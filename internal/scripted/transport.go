@@ -46,7 +46,7 @@ func (h *Host) HTTP(url, token string) {
 	h.send = func(ctx context.Context, message Object) error {
 		method, _ := message["method"].(string)
 		if h.Version == Newer && message["id"] == nil {
-			return nil // In this era, hanging up is what cancels.
+			return nil // In this version, hanging up is what cancels.
 		}
 		body, _ := json.Marshal(message)
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))

@@ -9,8 +9,8 @@ import (
 	"github.com/toby/mirror-mcp/internal/testenv"
 )
 
-// Under copilot -p sampling is never answered, and only in the older era can the server stop waiting.
-func TestOnlyCopilotIsHeldToTheOlderEra(t *testing.T) {
+// Under copilot -p sampling is never answered, and only in the older protocol versions can the server stop waiting.
+func TestOnlyCopilotIsHeldToAnOlderVersion(t *testing.T) {
 	for client, newest := range map[string]string{"copilot-cli": scripted.Older, "github-copilot-developer": scripted.Older, "claude-code": scripted.Newer} {
 		host := &scripted.Host{Version: scripted.Newer, Name: client}
 		testenv.Start(t, host)

@@ -36,7 +36,7 @@ func (g *gate) admit(next http.HandlerFunc) http.HandlerFunc {
 		x := g.server.exchanges.open()
 		defer x.leave()
 		in, err := readBody(w, r, x)
-		if status, reason := g.objection(r, in, err); status != 0 {
+		if status, reason := g.refusal(r, in, err); status != 0 {
 			turnAway(w, status, reason)
 			return
 		}
@@ -109,8 +109,8 @@ func headerBytes(r *http.Request) int {
 	return n
 }
 
-// objection returns a status of 0 for a request that may pass.
-func (g *gate) objection(r *http.Request, in input, readErr error) (status int, reason string) {
+// refusal returns a status of 0 for a request that may pass.
+func (g *gate) refusal(r *http.Request, in input, readErr error) (status int, reason string) {
 	_, oversized := errors.AsType[*http.MaxBytesError](readErr)
 	opensSession := r.Method == http.MethodPost && !isStateless(r) && r.Header.Get("Mcp-Session-Id") == ""
 	switch {

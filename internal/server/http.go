@@ -28,7 +28,7 @@ func (s *Server) ServeStreamable(ctx context.Context, listener net.Listener, tok
 	serving, stopServing := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stopServing(errStopping)
 
-	// One handler cannot serve both eras.
+	// One handler cannot serve both the older protocol versions and the newer.
 	stateful, stateless := s.protocol(serving, serving), s.protocol(serving, serving)
 	older := streamable(stateful, mcp.StreamableHTTPOptions{SessionTimeout: sessionTimeout})
 	newer := streamable(stateless, mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})

@@ -127,7 +127,7 @@ func TestSessionsAreBounded(t *testing.T) {
 }
 
 func TestCancellingOverHTTPEndsTheModelCall(t *testing.T) {
-	each(t, eras, func(t *testing.T, version string) {
+	each(t, versions, func(t *testing.T, version string) {
 		ctx, cancel := context.WithCancel(t.Context())
 		ended := make(chan struct{})
 		api := testenv.Endpoint(t, func(w http.ResponseWriter, r scripted.Request) {

@@ -36,7 +36,7 @@ func (p pipes) dial(context.Context, string, string) (net.Conn, error) {
 	return ours, nil
 }
 
-// onFakeClock gives test a host of the older era, whose user takes 100 seconds
+// onFakeClock gives test a host of the older protocol versions, whose user takes 100 seconds
 // to approve, and a function that signals the server and waits for its exit.
 func onFakeClock(t *testing.T, test func(t *testing.T, host *scripted.Host, stop func())) {
 	synctest.Test(t, func(t *testing.T) {

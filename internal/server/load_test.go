@@ -53,7 +53,7 @@ func slow(wait time.Duration, reply string) (*scripted.Host, *atomic.Int32) {
 func TestLongTextsArriveUnaltered(t *testing.T) {
 	text := strings.Repeat("<a href=\"\\u0041\">é\u2028\x01😀 &\t", 2000) + "."
 	url, _ := serveHTTP(t)
-	each(t, eras, func(t *testing.T, version string) {
+	each(t, versions, func(t *testing.T, version string) {
 		onStdio, onHTTP := willing(version), willing(version)
 		for _, host := range []*scripted.Host{onStdio, onHTTP} {
 			host.Sample = scripted.Always(scripted.Says("R" + text))
@@ -90,7 +90,7 @@ func TestOnStdioACallWithNoRoomIsToldToTryAgain(t *testing.T) {
 		}
 		testenv.Equal(t, "calls taken", asked.Load(), 16)
 
-		// Small messages still pass, and a refusal is a valid result in either era.
+		// Small messages still pass, and a refusal is a valid result in every protocol version.
 		start := time.Now()
 		testenv.Equal(t, "ping", string(host.Request(t.Context(), "ping", nil).Result), "{}")
 		host.Version = scripted.Newer

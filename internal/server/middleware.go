@@ -88,7 +88,7 @@ func answerDiscover(capabilities *mcp.ServerCapabilities) mcp.Middleware {
 	}
 }
 
-// versionsFor keeps Copilot CLI to the older era. Under copilot -p it never answers a sampling
+// versionsFor keeps Copilot CLI to the older protocol versions. Under copilot -p it never answers a sampling
 // request: there we can stop waiting, but after input_required its call would hang for good.
 func versionsFor(req mcp.Request) []string {
 	versions := mcp.SupportedProtocolVersions()
@@ -118,9 +118,9 @@ func sendZeroTemperature(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// mendInputRequired applies [withTemperature] to an input_required result, and
+// fixInputRequired applies [withTemperature] to an input_required result, and
 // leaves out the "content": null that the SDK would add.
-func mendInputRequired(next mcp.MethodHandler) mcp.MethodHandler {
+func fixInputRequired(next mcp.MethodHandler) mcp.MethodHandler {
 	type request struct {
 		Method string `json:"method"`
 		Params any    `json:"params"`

@@ -19,7 +19,7 @@ func each(t *testing.T, versions []string, test func(*testing.T, string)) {
 	}
 }
 
-var eras = []string{scripted.Older, scripted.Newer}
+var versions = []string{scripted.Older, scripted.Newer}
 
 func willing(version string) *scripted.Host {
 	return &scripted.Host{Version: version, Sample: scripted.Always(scripted.Says("It is sound."))}
@@ -136,7 +136,7 @@ func TestInitializeMayFollowDiscover(t *testing.T) {
 	stillServes(t, host)
 }
 
-func TestTheAgreedVersionDecidesTheEra(t *testing.T) {
+func TestTheAgreedVersionDecidesHowTheHostIsAsked(t *testing.T) {
 	host := willing(scripted.Older)
 	testenv.Start(t, host)
 	reply := host.Request(t.Context(), "initialize",
@@ -147,7 +147,7 @@ func TestTheAgreedVersionDecidesTheEra(t *testing.T) {
 }
 
 func TestTheLogHasALineAReflectionAndNoText(t *testing.T) {
-	each(t, eras, func(t *testing.T, version string) {
+	each(t, versions, func(t *testing.T, version string) {
 		host := willing(version)
 		server := testenv.Serve(t, host, "--log-level=debug")
 		host.Reflect(t.Context(), object{"question": "private-1", "context": "private-2", "private-3": 1})

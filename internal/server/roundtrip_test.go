@@ -102,7 +102,7 @@ func TestLargeCallsAreSpreadOverRounds(t *testing.T) {
 	testenv.Contains(t, got.Failure(), "12 MiB")
 }
 
-func TestASessionThatBeganInTheOlderEraStaysInIt(t *testing.T) {
+func TestASessionThatBeganInAnOlderVersionStaysInIt(t *testing.T) {
 	host := willing(scripted.Older)
 	testenv.Serve(t, host)
 	host.Version, host.Observe = scripted.Newer, nil

@@ -43,7 +43,7 @@ func TestABadReplyIsAFailureAndGoesNowhereElse(t *testing.T) {
 		"refused reword":              refused,
 	} {
 		t.Run(want, func(t *testing.T) {
-			each(t, eras, func(t *testing.T, version string) {
+			each(t, versions, func(t *testing.T, version string) {
 				api := testenv.Endpoint(t, scripted.Chats("elsewhere"))
 				host := &scripted.Host{Version: version, Sample: firstThenSound(reply)}
 				testenv.Serve(t, host, "--model=host,openai/m,guided", "--base-url", api.URL)
@@ -64,7 +64,7 @@ func TestAHostsErrorIsTheResult(t *testing.T) {
 }
 
 func TestAReplyOfSeveralBlocksIsJoined(t *testing.T) {
-	each(t, eras, func(t *testing.T, version string) {
+	each(t, versions, func(t *testing.T, version string) {
 		blocks := []object{{"type": "text", "text": "One."}, {"type": "text", "text": "Two."}}
 		host := &scripted.Host{Version: version, Sample: scripted.Always(withContent(blocks))}
 		testenv.Serve(t, host)

@@ -1,4 +1,4 @@
-// Package server speaks MCP: the reflect tool, sampling in both eras of the
+// Package server speaks MCP: the reflect tool, sampling in every version of the
 // protocol, stdio and HTTP. It is the only importer of the SDK.
 package server
 
@@ -71,7 +71,7 @@ func (s *Server) protocol(serving, listening context.Context) *mcp.Server {
 		return s.reflect(ctx, listening, req), nil
 	})
 	addPrompts(server)
-	server.AddReceivingMiddleware(recoverPanics(s.engine.Log), cancelWith(serving), trimInitialize, answerDiscover(capabilities), mendInputRequired)
+	server.AddReceivingMiddleware(recoverPanics(s.engine.Log), cancelWith(serving), trimInitialize, answerDiscover(capabilities), fixInputRequired)
 	server.AddSendingMiddleware(sendZeroTemperature)
 	return server
 }

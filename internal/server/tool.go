@@ -92,8 +92,8 @@ func (s *Server) run(ctx, listening context.Context, req *mcp.CallToolRequest) (
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: x.text(data)}}, StructuredContent: x.json(data)}, nil
 }
 
-// usesRoundTrips tells the era by the call's own metadata, since a handshake's version is the one
-// asked for and not the one agreed. But a session that began in the older era stays in it.
+// usesRoundTrips tells the protocol version by the call's own metadata, since a handshake's version is the one
+// asked for and not the one agreed. But a session that began in the older protocol versions keeps to them.
 func usesRoundTrips(req *mcp.CallToolRequest) bool {
 	version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
 	handshake := req.Session.InitializeParams()

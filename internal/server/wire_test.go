@@ -22,7 +22,7 @@ var (
 
 // In testdata/*.wire, a line that opens with > is the client's, and one with < the server's.
 func TestTheWire(t *testing.T) {
-	for _, version := range eras {
+	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			path := filepath.Join("testdata", version+".wire")
 			script, err := os.ReadFile(path)

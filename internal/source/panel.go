@@ -14,7 +14,7 @@ import (
 )
 
 // A panel has its members take turns at the blind calls of one reflection, and leaves the rest to --model.
-// Who gets a call depends only on its [model.Prompt.Seat] and on who has failed, so a replay repeats it.
+// Who gets a call depends only on its [model.Prompt.Turn] and on who has failed, so a replay repeats it.
 type panel struct {
 	// members has any host first. It is never empty.
 	members []member
@@ -24,7 +24,7 @@ type panel struct {
 }
 
 func (p *panel) Ask(ctx context.Context, prompts []model.Prompt) model.Round {
-	if prompts[0].Seat == 0 {
+	if prompts[0].Turn == 0 {
 		return p.rest.Ask(ctx, prompts)
 	}
 	return p.deal(ctx, prompts)
@@ -80,7 +80,7 @@ func (p *panel) deal(ctx context.Context, prompts []model.Prompt) model.Round {
 	for _, h := range failed {
 		causes = append(causes, h.round.Failure())
 		if len(working) > 0 { // If all failed, the fault may be the call's, and the next round gets its own try.
-			round.Warnings = append(round.Warnings, p.blame(h, prompts[0].Seat > 0))
+			round.Warnings = append(round.Warnings, p.blame(h, prompts[0].Turn > 0))
 		}
 	}
 	for _, place := range open {
@@ -116,7 +116,7 @@ func handsOf(members []member, prompts []model.Prompt, places []int) []*hand {
 		if fresh == nil {
 			fresh = all
 		}
-		i := fresh[max(prompts[place].Seat-1, 0)%len(fresh)]
+		i := fresh[max(prompts[place].Turn-1, 0)%len(fresh)]
 		if hands[i] == nil {
 			hands[i] = &hand{member: members[i]}
 		}

@@ -32,7 +32,7 @@ func open(list, panel string, caller source.Caller, models func(name string) mod
 // blind returns a round of n calls that a panel would take turns at.
 func blind(step string, n int, shared ...string) (prompts []model.Prompt) {
 	for i := range n {
-		prompts = append(prompts, model.Prompt{ID: fmt.Sprint(step, i), Shared: shared, Own: model.Text{step}, Need: 500, Seat: i + 1})
+		prompts = append(prompts, model.Prompt{ID: fmt.Sprint(step, i), Shared: shared, Own: model.Text{step}, Need: 500, Turn: i + 1})
 	}
 	return prompts
 }
@@ -82,7 +82,7 @@ func TestASourceThatHasAnsweredOneCallKeepsItsTime(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Second)
 		defer cancel()
 		slower := modelFunc(func(ctx context.Context, p model.Prompt) (model.Reply, error) {
-			return paced(time.Duration(p.Seat)*30*time.Second).Complete(ctx, p)
+			return paced(time.Duration(p.Turn)*30*time.Second).Complete(ctx, p)
 		})
 		round := open("openai/a,openai/b", "", source.Caller{}, func(string) model.Model { return slower }).Ask(ctx, blind("review", 3))
 		testenv.Equal(t, "replies", answered(round), "30s 1m0s 1m30s")
@@ -126,7 +126,7 @@ func rejecting(step, list string) func(string) model.Model {
 func TestAFailedRoundDoesNotSpoilTheNext(t *testing.T) {
 	for _, c := range []struct {
 		list, panel, failing string
-		seat                 int
+		turn                 int
 		merge, checks        string
 	}{
 		{"openai/a,openai/b", "", "a", 0, "openai/a: rejected", "a a"},
@@ -139,7 +139,7 @@ func TestAFailedRoundDoesNotSpoilTheNext(t *testing.T) {
 		s := open(c.list, c.panel, source.Caller{}, rejecting("merge", c.failing))
 		s.Ask(t.Context(), blind("review", 3))
 		merge := blind("merge", 1)
-		merge[0].Seat = c.seat
+		merge[0].Turn = c.turn
 		testenv.Equal(t, fmt.Sprint(c, ": the merge"), strings.HasPrefix(answered(s.Ask(t.Context(), merge)), c.merge), true)
 		testenv.Equal(t, fmt.Sprint(c, ": the checks"), answered(s.Ask(t.Context(), blind("check", 2))), c.checks)
 	}

@@ -20,7 +20,7 @@ func parseRedisAddress(address string) (*url.URL, error) {
 		return nil, errForm
 	}
 	db := strings.Trim(u.Path, "/")
-	// Other clients take these options. None that says where text goes, or how safely, is passed over.
+	// Other clients take these options. None that says where text goes, or how safely, is skipped.
 	for name, values := range options {
 		for _, value := range values {
 			switch strings.ToLower(name) {

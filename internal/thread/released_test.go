@@ -53,7 +53,7 @@ func opensWhole(t *testing.T, location, lines, printed string) {
 	testenv.Equal(t, "questions", questions(t, store), "Is this <b>plan</b> sound? What is 3 × 4? And this code? Next?")
 }
 
-// That release passes over fields that it does not know, and in Redis needs the id to come first.
+// That release skips fields that it does not know, and in Redis needs the id to come first.
 func TestATurnIsStillWrittenAsVersion1(t *testing.T) {
 	folder, next := t.TempDir(), turn("Q")
 	next.ID, next.After, next.Verdict, next.InputTokens = "a", "b", "holds", 9

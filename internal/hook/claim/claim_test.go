@@ -81,7 +81,7 @@ func TestAnEditToLayoutOrCommentsNeedsNoRerun(t *testing.T) {
 	} {
 		expect(t, after, judge(t, allPass, green, replace(after)), want)
 	}
-	expect(t, "nor does it mend a failure", judge(t, allPass, red, replace(before+"\n")), failed)
+	expect(t, "nor does it undo a failure", judge(t, allPass, red, replace(before+"\n")), failed)
 }
 
 func TestAClaimAboutSomeTestsMayRestOnAnEarlierRun(t *testing.T) {

@@ -38,7 +38,7 @@ type runner struct {
 const (
 	scripts = "npm pnpm yarn bun"
 	tasks   = "make gmake just task mise"
-	// script and task pass over what may stand before a name.
+	// script and task skip what may stand before a name.
 	script = `((--filter|--prefix|-C|-w) \S+ |-\S+ )*(run )?(-\S+ )*`
 	task   = `(-[Cfj] \S+ |-\S+ |\w+=\S+ |run |clean )*`
 	// variant is the rest of a name such as test:unit.
