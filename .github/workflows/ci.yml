@@ -34,8 +34,10 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /home/runner/.local/bin/micromamba
-      - name: Allow user namespaces, which the sandbox needs
-        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Allow user namespaces, and install the sandbox
+        run: |
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          sudo apt-get update && sudo apt-get install -y bubblewrap
       - uses: actions/checkout@v5
         with:
           repository: modelcontextprotocol/modelcontextprotocol
