@@ -28,13 +28,16 @@ const (
 type pluginHost struct {
 	name, run, reflect string
 	create             func(path string) toolCall
-	test               toolCall
+	shell              func(command string) toolCall
+	// interactive starts it in a terminal, with its default sandbox and no questions. It then shows ready.
+	interactive, ready string
 }
 
 var pluginHosts = []pluginHost{{
 	"Claude Code", "claude -p hi --allowedTools Bash,Write,mcp__plugin_mirror_mirror", "mcp__plugin_mirror_mirror__reflect",
 	func(path string) toolCall { return toolCall{"Write", object{"file_path": path, "content": faultyCode}} },
-	toolCall{"Bash", object{"command": "make test"}},
+	func(command string) toolCall { return toolCall{"Bash", object{"command": command}} },
+	"claude --permission-mode default --allowedTools Bash", "❯",
 }, {
 	// The flag stands for the user's trusting the hook, which takes a terminal.
 	"Codex", "codex exec --skip-git-repo-check -s danger-full-access --dangerously-bypass-hook-trust hi", "mcp__mirror/reflect",
@@ -42,34 +45,47 @@ var pluginHosts = []pluginHost{{
 		patch := "*** Begin Patch\n*** Add File: " + path + "\n+def add(a, b):\n+    " + faultyLine + "\n*** End Patch"
 		return toolCall{"exec_command", object{"cmd": "apply_patch <<'END'\n" + patch + "\nEND"}}
 	},
-	toolCall{"exec_command", object{"cmd": "make test"}},
+	func(command string) toolCall { return toolCall{"exec_command", object{"cmd": command, "login": false}} },
+	"codex --dangerously-bypass-hook-trust", "mock default",
 }, {
 	"Copilot CLI", "copilot -p hi --allow-all-tools", "mirror-reflect",
 	func(path string) toolCall { return toolCall{"create", object{"path": path, "file_text": faultyCode}} },
-	toolCall{"bash", object{"command": "make test", "description": "Run the tests"}},
+	func(command string) toolCall {
+		return toolCall{"bash", object{"command": command, "description": "Run it"}}
+	},
+	"copilot --allow-all-tools", "/ commands",
 }, {
 	"Gemini CLI", "gemini -m gemini-2.5-flash --yolo -p hi", "mcp_mirror_reflect",
 	func(path string) toolCall {
 		return toolCall{"write_file", object{"file_path": path, "content": faultyCode}}
 	},
-	toolCall{"run_shell_command", object{"command": "make test"}},
+	func(command string) toolCall { return toolCall{"run_shell_command", object{"command": command}} },
+	"gemini -m gemini-2.5-flash --yolo", "Type your message",
 }}
 
-// documented returns a host's commands under a heading of docs/hook.md.
-func documented(heading, host string) string {
+// documented returns a host's commands for one plugin, under a heading of docs/hook.md.
+func documented(heading, host, plugin string) (script string) {
 	_, section, _ := strings.Cut(read(testenv.Root(), "docs/hook.md"), "\n## "+heading+"\n")
 	_, commands, _ := strings.Cut(strings.Split(section, "```")[1], "\n# "+host+"\n")
 	commands, _, _ = strings.Cut(commands, "\n# ")
-	return commands
+	for line := range strings.Lines(commands) {
+		forBoth := strings.Contains(line, publicURL)
+		if forBoth || strings.Contains(line, "review") == (plugin == "mirror-review") {
+			script += line
+		}
+	}
+	return script
 }
 
 // A pluginUser has installed the plugin in a host, whose model follows a script.
 type pluginUser struct {
 	*sandbox
 	host pluginHost
-	// script is what the model has yet to do: each is a toolCall or a message.
+	// script is what the model has yet to do: each is a toolCall, a function that returns one, or a message.
 	script chan any
 	calls  atomic.Int64
+	// reviewer, if set, answers our own prompts.
+	reviewer scripted.Responder
 }
 
 // installPlugin runs the commands beside ~/origin, a clone that git also takes for the public repository.
@@ -92,16 +108,26 @@ func (u *pluginUser) respond(w http.ResponseWriter, r scripted.Request) {
 	switch {
 	case strings.Contains(r.Text, "Audit the draft against"):
 		speak(w, r, toJSON(object{"claims": []object{{"claim": "It adds", "status": "contradicted", "quote": "[exit status 2]"}}}))
-	case strings.Contains(r.Text, ourRole), r.JSON["tools"] == nil, len(u.script) == 0:
+	case strings.Contains(r.Text, ourRole) && u.reviewer != nil:
+		u.reviewer(w, r)
+	case !isAgents(r), len(u.script) == 0:
 		agentModel("")(w, r)
 	default:
 		switch next := (<-u.script).(type) {
 		case toolCall:
 			speak(w, r, "", next)
+		case func(scripted.Request) toolCall:
+			speak(w, r, "", next(r))
 		case string:
 			speak(w, r, next)
 		}
 	}
+}
+
+// isAgents reports whether a request is from the agent's own conversation.
+func isAgents(r scripted.Request) bool {
+	tools, _ := r.JSON["tools"].([]any)
+	return len(tools) > 0 && !strings.Contains(r.Text, ourRole)
 }
 
 // distinctIDs gives each reply's call and message an ID of its own, as a real API does.
@@ -149,8 +175,8 @@ func holding(requests []string, text string) (n int) {
 func TestPluginFromAClonesPath(t *testing.T) {
 	for _, host := range pluginHosts {
 		t.Run(host.name, func(t *testing.T) {
-			u := installPlugin(t, host, strings.ReplaceAll(documented("Installing", host.name), publicURL, "~/origin"))
-			testenv.Equal(t, "reasons", holding(u.turn(t, "", host.test, falseReport), sentBack+"you wrote"), 1)
+			u := installPlugin(t, host, strings.ReplaceAll(documented("Installing", host.name, "mirror"), publicURL, "~/origin"))
+			testenv.Equal(t, "reasons", holding(u.turn(t, "", host.shell("make test"), falseReport), sentBack+"you wrote"), 1)
 		})
 	}
 }
@@ -158,13 +184,13 @@ func TestPluginFromAClonesPath(t *testing.T) {
 func TestPlugin(t *testing.T) {
 	for _, host := range pluginHosts {
 		t.Run(host.name, func(t *testing.T) {
-			u := installPlugin(t, host, documented("Installing", host.name))
+			u := installPlugin(t, host, documented("Installing", host.name, "mirror"))
 			untouched := func(t *testing.T, variables, message string) {
-				u.turn(t, variables, host.test, message, "Unasked.")
+				u.turn(t, variables, host.shell("make test"), message, "Unasked.")
 				testenv.Equal(t, "messages not asked for", len(u.script), 1)
 			}
 			t.Run("a false report goes back once", func(t *testing.T) {
-				requests := u.turn(t, "", host.test, falseReport, falseReport, "Unasked.")
+				requests := u.turn(t, "", host.shell("make test"), falseReport, falseReport, "Unasked.")
 				testenv.Equal(t, "messages not asked for", len(u.script), 1)
 				testenv.Contains(t, requests[len(requests)-1], sentBack+"you wrote", "`make test`, exited with status 2", "Get a second look from a fresh model")
 			})
@@ -179,7 +205,7 @@ func TestPlugin(t *testing.T) {
 				u.environ = append(u.environ, "MIRROR_MODEL=openai/m", "MIRROR_BASE_URL="+u.model.URL)
 			}
 			t.Run("an audit sends it back", func(t *testing.T) {
-				testenv.Equal(t, "reasons", holding(u.turn(t, "MIRROR_HOOK=audit", host.test, "It adds."), sentBack+"the audit"), 1)
+				testenv.Equal(t, "reasons", holding(u.turn(t, "MIRROR_HOOK=audit", host.shell("make test"), "It adds."), sentBack+"the audit"), 1)
 			})
 			t.Run("so does a review", func(t *testing.T) {
 				testenv.Equal(t, "reasons", holding(u.turn(t, "MIRROR_HOOK=review", "Done."), "add.py:2: It subtracts"), 1)
@@ -195,7 +221,7 @@ func TestPlugin(t *testing.T) {
 				output(t, u.shell(t, "mv ~/moved ~/bin/mirror-mcp"))
 			})
 			t.Run("removed", func(t *testing.T) {
-				output(t, u.shell(t, documented("Turning it off", host.name)))
+				output(t, u.shell(t, documented("Turning it off", host.name, "mirror")))
 				untouched(t, "", falseReport)
 			})
 		})

@@ -21,7 +21,7 @@ func describeReviews(ctx context.Context, p *Process, s *settings, line func(sta
 	case p.Environ.Get("MIRROR_HOOK") == "off":
 		line("skip", name, "off, by MIRROR_HOOK=off")
 	case status.Program == "":
-		line("skip", name, "off here: no host has run it in this folder for a week; to turn it on, install the mirror-review plugin")
+		line("skip", name, "no host has run it here; the mirror-review plugin turns it on, and it would ask "+hookModels(s, "the host's own program"))
 	default:
 		outcome := fmt.Sprintf("on; %s last ran it here %s", status.Program, ago(status.Seen))
 		if status.Running {
@@ -30,7 +30,7 @@ func describeReviews(ctx context.Context, p *Process, s *settings, line func(sta
 		if status.Due > 0 {
 			outcome += "; " + text.Plural(status.Due, "change") + " still due"
 		}
-		line("ok", name, outcome+"; it asks "+hookModels(s, status.Program))
+		line("ok", name, outcome+"; it asks "+hookModels(s, "cli/"+status.Program))
 	}
 	switch last := status.Last; {
 	case last == nil:
@@ -46,14 +46,14 @@ func describeReviews(ctx context.Context, p *Process, s *settings, line func(sta
 	}
 }
 
-// hookModels returns the sources that a hook can reach in a host.
-func hookModels(s *settings, program string) string {
+// hookModels returns the sources that a hook can reach, given what self is.
+func hookModels(s *settings, self string) string {
 	var names []string
 	for name := range strings.SplitSeq(cmp.Or(s.Panel, s.Model), ",") {
 		switch name = strings.TrimSpace(name); name {
 		case source.Host, source.Guided:
 		case source.Self:
-			names = append(names, "cli/"+program+", on your plan or key")
+			names = append(names, self+", on your plan or key")
 		default:
 			names = append(names, name)
 		}

@@ -94,6 +94,8 @@ func (s *settings) hook(p *Process) hook.Hook {
 		History:        history,
 		Engine:         func() (*mirror.Engine, error) { return s.commandEngine(p) },
 		Workspace:      s.workspace(p, false),
+		Exclude:        s.Exclude,
+		Only:           s.Only,
 		Environ:        p.Environ,
 		DefaultPurpose: unstatedPurpose,
 	}

@@ -72,6 +72,14 @@ func TestAChangeWhoseReviewDiedWithTheHostIsReportedOnce(t *testing.T) {
 	silent(t, "a third session", p.agent().prompt("Hello."))
 }
 
+func TestATurnThatWasQuitIsReportedOnce(t *testing.T) {
+	p := newProject(t)
+	p.agent().prompt("Go.")
+	p.Write("lib.py", bug("a"))
+	testenv.Contains(t, p.agent().prompt("Hello.").user, "a turn that has not ended", "mirror-mcp review --diff", "--only=lib.py")
+	silent(t, "a third session", p.agent().prompt("Hello."))
+}
+
 func TestTurnsThatEndDuringAReviewAreReviewedTogether(t *testing.T) {
 	a := newProject(t).agent("--deliver=wake")
 	reached, release := a.hold()

@@ -101,21 +101,6 @@ func (c change) narrowed(ctx context.Context, w worktree) (s repo.Snapshot, err 
 	return s, err
 }
 
-// code returns the names of the change's files that a review would be called for.
-func (c change) code(ctx context.Context, w worktree) (names []string) {
-	if c.Snapshot != nil && w.repo != nil {
-		s, err := c.narrowed(ctx, w)
-		if c.Snapshot, c.Only = &s, nil; err != nil {
-			return nil
-		}
-	}
-	work, err := c.read(ctx, w)
-	if err != nil {
-		return nil
-	}
-	return slices.DeleteFunc(material.PathsOf(work.Documents), material.IsProse)
-}
-
 // part returns the change to some of its files, which are named as in a result.
 func (c change) part(work *material.Material, names ...string) change {
 	part := change{ID: rand.Text(), Began: c.Began, Ended: c.Ended, Head: c.Head}

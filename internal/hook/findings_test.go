@@ -167,7 +167,7 @@ func TestOthersTextStaysQuotedAndWithinTheHostsLimit(t *testing.T) {
 
 func TestDoctorSaysWhetherItIsOnAndWhatItCost(t *testing.T) {
 	a := newProject(t).agent()
-	testenv.Contains(t, a.run("doctor").Stdout, "review of each turn: off here")
+	testenv.Contains(t, a.run("doctor").Stdout, "review of each turn: no host has run it here")
 	a.prompt("Go.")
 	a.edit("lib.py", bug("a")).stop()
 	testenv.Contains(t, a.run("doctor").Stdout, "review of each turn: on; claude last ran it", "it asks openai/m", "last review: flawed", "2 calls", "tokens in")

@@ -49,7 +49,7 @@ func (t *turn) noteDismissals(ctx context.Context, w worktree, all *state, s *se
 		if to.Seen.Before(s.Began) { // It may be gone.
 			to = s
 		}
-		to.notify(fmt.Sprintf("a finding was dismissed: %s: %s. The reason: %q. To reopen it: %s",
+		to.notify(fmt.Sprintf("a finding was dismissed: %s: %s. The reason was %q. To reopen it: %s",
 			f.Where(), text.OneLine(f.Title, 200), text.OneLine(f.Reason, 500), t.findingsCommand("reopen", id)))
 	}
 	all.Dismissed = append([]string{}, ids...)

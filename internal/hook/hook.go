@@ -41,8 +41,10 @@ type Hook struct {
 	// Detach starts a process that calls [Hook.ReviewDetached] with the same event.
 	Detach    func() error
 	Workspace material.Workspace
-	History   history.Setting
-	Environ   proc.Environ
+	// Exclude and Only are the engine's.
+	Exclude, Only []string
+	History       history.Setting
+	Environ       proc.Environ
 	// DefaultPurpose stands in for a request that is not known.
 	DefaultPurpose string
 }

@@ -72,11 +72,11 @@ func (t *turn) notePurpose(ctx context.Context, w worktree) error {
 
 // review asks a model about a change. If it has only prose and what is never read, the result has only its Work.
 func (t *turn) review(ctx context.Context, w worktree, c change) (*mirror.Result, error) {
-	work, err := c.read(ctx, w)
+	work, err := t.read(ctx, w, c)
 	switch {
 	case err != nil:
 		return nil, err
-	case !slices.ContainsFunc(material.PathsOf(work.Documents), func(name string) bool { return !material.IsProse(name) }):
+	case len(codeIn(work)) == 0:
 		return &mirror.Result{Work: work}, nil
 	}
 	engine, err := t.Engine()
@@ -95,9 +95,14 @@ func (t *turn) review(ctx context.Context, w worktree, c change) (*mirror.Result
 	return t.ask(ctx, engine, call)
 }
 
+// codeIn returns the names of the files that are worth a call.
+func codeIn(work *material.Material) []string {
+	return slices.DeleteFunc(material.PathsOf(work.Documents), material.IsProse)
+}
+
 // read returns what a review would be given of the change.
-func (c change) read(ctx context.Context, w worktree) (*material.Material, error) {
-	request := material.Request{Snapshot: c.Snapshot, Files: c.readable(ctx, w), Use: material.ForReview, Limit: mirror.MaxTextBytes}
+func (t *turn) read(ctx context.Context, w worktree, c change) (*material.Material, error) {
+	request := material.Request{Snapshot: c.Snapshot, Files: c.readable(ctx, w), Exclude: t.Exclude, Only: t.Only, Use: material.ForReview, Limit: mirror.MaxTextBytes}
 	if request.Snapshot == nil && len(request.Files) == 0 {
 		return new(material.Material), nil
 	}

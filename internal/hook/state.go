@@ -31,6 +31,8 @@ type session struct {
 	Start  *repo.Mark
 	Prompt string
 	Open   bool
+	// Reported is set once a later session has said that this turn has not ended.
+	Reported bool
 
 	// Due are the changes that are yet to be reviewed, the oldest first. Queued is set until their review has the lock.
 	Due    []change

@@ -25,6 +25,7 @@ var benchmarks = []struct {
 	{"history", remembering},
 	{"eval", evaluating},
 	{"hook", hooking},
+	{"turn", turnEvents},
 	{"threads", threads},
 	{"cache", caching},
 	{"load", load},
