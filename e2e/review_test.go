@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	soundLine  = "return sum(values) / len(values)"
-	twoFaults  = faultyCode + "def mean(values):\n    " + soundLine + "\n"
-	asksReview = "Review the work above"
+	soundLine   = "return sum(values) / len(values)"
+	plantFaults = `printf 'def add(a, b):\n    ` + faultyLine + `\ndef mean(values):\n    ` + soundLine + `\n' > add.py`
+	asksReview  = "Review the work above"
 	// reported opens the hook's report of findings.
 	reported = sentBack + "a reviewer reports"
 )
@@ -37,6 +37,7 @@ type reviewedUser struct {
 func installReview(t *testing.T, host pluginHost) *reviewedUser {
 	u := &reviewedUser{reached: make(chan struct{}), released: make(chan struct{})}
 	u.pluginUser = installPlugin(t, host, documented("Installing", host.name, "mirror-review"))
+	u.terminal = &terminal{u.sandbox, t}
 	reach := sync.OnceFunc(func() { close(u.reached) })
 	u.reviewer = func(w http.ResponseWriter, r scripted.Request) {
 		switch {
@@ -71,8 +72,8 @@ func installReview(t *testing.T, host pluginHost) *reviewedUser {
 	return u
 }
 
-func (u *reviewedUser) start(t *testing.T) {
-	u.terminal = u.open(t, u.host.interactive)
+func (u *reviewedUser) start() {
+	u.open(u.host.interactive)
 	u.await("the host", func() bool {
 		screen := u.screen()
 		return strings.Contains(screen, u.host.ready) && !strings.Contains(strings.ToLower(screen), "trust th")
@@ -98,7 +99,7 @@ func (u *reviewedUser) plan(steps ...any) (answer string) {
 }
 
 func (u *reviewedUser) plant() {
-	u.say(u.host.shell("printf '" + strings.ReplaceAll(twoFaults, "\n", `\n`) + "' > add.py"))
+	u.say(u.host.shell(plantFaults))
 	u.await("a reviewer", func() bool {
 		select {
 		case <-u.reached:
@@ -169,7 +170,7 @@ func TestEveryTurnIsReviewed(t *testing.T) {
 	for _, host := range pluginHosts {
 		t.Run(host.name, func(t *testing.T) {
 			u := installReview(t, host)
-			u.start(t)
+			u.start()
 			u.plant()
 			slow := time.After(30 * time.Second)
 			u.say() // A whole turn passes while the reviewer thinks.
@@ -212,14 +213,14 @@ func TestQuittingDuringAReview(t *testing.T) {
 	for _, host := range pluginHosts {
 		t.Run(host.name, func(t *testing.T) {
 			u := installReview(t, host)
-			u.start(t)
+			u.start()
 			u.plant()
 			u.quit()
 			time.Sleep(5 * time.Second) // For the host to end what it would.
 			close(u.released)
 			u.awaitReviews()
 
-			u.start(t)
+			u.start()
 			u.say()
 			u.say()
 			want := [2]int{1, 0}
@@ -227,6 +228,24 @@ func TestQuittingDuringAReview(t *testing.T) {
 				want = [2]int{0, 1}
 			}
 			testenv.Equal(t, "reports of the finding, and of the change", [2]int{u.told(reported), u.shown("change to add.py was never reviewed")}, want)
+		})
+	}
+}
+
+// A headless run has no next prompt, so the other plugin's hook, which holds up the turn, is to deliver.
+func TestAHeadlessRunIsReviewedAtItsEnd(t *testing.T) {
+	for _, host := range pluginHosts {
+		t.Run(host.name, func(t *testing.T) {
+			u := installReview(t, host)
+			if host.name != "Claude Code" { // Under -p, it waits for a background hook.
+				_, second, _ := strings.Cut(documented("Installing", host.name, "mirror"), "\n") // The marketplace is there already.
+				output(t, u.shell(t, second))
+				u.environ = append(u.environ, "MIRROR_HOOK=review")
+			}
+			close(u.released)
+			u.plan(host.shell(plantFaults))
+			output(t, u.shell(t, host.run))
+			testenv.Equal(t, "reviews and reports", [2]int{holding(u.requests(false), asksReview), u.told(reported)}, [2]int{1, 1})
 		})
 	}
 }

@@ -17,12 +17,10 @@ type terminal struct {
 	t   *testing.T
 }
 
-// open runs a command line in a new terminal.
-func (s *sandbox) open(t *testing.T, line string) *terminal {
-	term := &terminal{s, t}
-	output(t, term.tmux("new-session", "-d", "-x", "400", "-y", "150", line))
-	t.Cleanup(term.quit)
-	return term
+// open runs a command line in a new window.
+func (term *terminal) open(line string) {
+	output(term.t, term.tmux("new-session", "-d", "-x", "400", "-y", "150", line))
+	term.t.Cleanup(term.quit)
 }
 
 func (term *terminal) tmux(args ...string) *exec.Cmd {

@@ -74,7 +74,7 @@ const maxDetached = 30 * time.Minute
 
 // ReviewDetached reviews what the end of a turn has left due. What it has to say waits for the next prompt event.
 func (h Hook) ReviewDetached(ctx context.Context, event Event) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(h.HostTimeout, maxDetached), failure.New("the review took too long", "name a faster model in MIRROR_MODEL"))
+	ctx, cancel := context.WithTimeoutCause(ctx, maxDetached, failure.New("the review took too long", "name a faster model in MIRROR_MODEL"))
 	defer cancel()
 	w, err := h.worktree(ctx, event.Dir)
 	if err != nil {

@@ -46,6 +46,9 @@ func (t *turn) reviewDue(ctx context.Context, w worktree) error {
 	for _, c := range changes {
 		if err == nil {
 			result, cause := t.review(ctx, w, c)
+			if errors.Is(ctx.Err(), context.Canceled) { // The host has quit, so all of it stays due.
+				cause = context.Canceled
+			}
 			failed = errors.Join(failed, cause)
 			err = t.update(writing, w, func(all *state, s *session) { t.settle(writing, all, s, c, result, cause) })
 		}
