@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -45,8 +46,12 @@ func (c *hookCommand) Run(ctx context.Context, p *Process, s *settings) (err err
 	if isTerminal(p.Stdin) {
 		return usage("hook reads a host's event on stdin; see mirror-mcp hook --help")
 	}
+	wakes := c.Strategy == "review" && c.Deliver == hook.ByWaking
+	if wakes { // What cannot be recovered would exit 2, and wake the agent after each turn. This makes it a signal.
+		debug.SetTraceback("crash")
+	}
 	event, reply, cause := c.answer(ctx, p, s)
-	if reply.Agent != "" && c.Strategy == "review" && c.Deliver == hook.ByWaking && !event.IsPrompt() {
+	if wakes && reply.Agent != "" && !event.IsPrompt() {
 		if _, err := fmt.Fprintln(p.Stderr, reply.Agent); err != nil {
 			return err
 		}

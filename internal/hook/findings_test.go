@@ -175,3 +175,13 @@ func TestDoctorSaysWhetherItIsOnAndWhatItCost(t *testing.T) {
 	testenv.Contains(t, a.run("doctor").Stdout, "off, by MIRROR_HOOK=off")
 	silent(t, "off", a.edit("lib.py", bug("b")).stop())
 }
+
+func TestAScriptThatShowedTheFaultGoesWithIt(t *testing.T) {
+	testenv.Bubblewrap(t)
+	a := newProject(t).agent("--reproduce")
+	a.answer("Write a POSIX sh script", scripted.Chats("SCRIPT:\n```sh\ngrep -q bug lib.py || exit 0\nseq 2000\necho it broke\nexit 42\n```"))
+	a.prompt("Go.")
+	got := a.edit("lib.py", bug("a")).stop().agent
+	testenv.Contains(t, got, "by exiting 42:\n> grep -q bug lib.py || exit 0\n> seq 2000\n", "\n> 2000\n> it broke\n")
+	testenv.Lacks(t, got, "> 1500\n")
+}

@@ -22,7 +22,11 @@ import (
 // The hook's detached copy of itself is this binary.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
-		os.Exit(cli.Run(context.Background(), cli.Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+		p := cli.Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+		if os.Getenv("NIL_STDIN") != "" {
+			p.Stdin = nil
+		}
+		os.Exit(cli.Run(context.Background(), p))
 	}
 	m.Run()
 }
