@@ -205,6 +205,16 @@ func TestNothingGetsInTheWay(t *testing.T) {
 			testenv.Contains(t, a.edit("lib.py", bug("a")).stop().agent, "Fault a")
 		})
 	}
+	t.Run("a broken index", func(t *testing.T) {
+		a := newProject(t).agent()
+		a.prompt("Go.")
+		a.Write("lib.py", bug("a"), ".git/index", "broken")
+		testenv.Contains(t, a.stop().user, "could not be read", "index")
+		a.Remove(".git/index")
+		a.Git("reset")
+		a.prompt("Again.")
+		testenv.Contains(t, a.stop().agent, "Fault a")
+	})
 	t.Run("a broken event, or wrong usage, wakes no one", func(t *testing.T) {
 		for _, flag := range []string{"--log-level=info", "--bogus", "--deliver=never"} {
 			got := testenv.Run(t, `{"hook_event_name": "Sto`, "hook", "--strategy=review", "--deliver=wake", flag)

@@ -55,12 +55,14 @@ func (t *turn) queue(ctx context.Context, w worktree) (due bool, err error) {
 		return false, err
 	}
 	err = t.update(ctx, w, func(_ *state, s *session) {
+		start := s.Start
 		changes, err := t.changes(ctx, w, s, own)
 		if err != nil {
-			s.notifyOnce(failure.Of(err).What, fmt.Sprintf("this turn's change could not be read, so it was not reviewed: %v", err))
+			s.notifyOnce(failure.Of(err).What, fmt.Sprintf("this turn's change could not be read, so it has not been reviewed: %v", err))
 		}
 		s.see(t.event)
-		s.Open, s.Prompt, s.Due = false, own.Prompt, append(s.Due, changes...)
+		s.Open = err != nil && start != nil && s.Start == start // With no snapshot of its end, the next turn takes this one in.
+		s.Prompt, s.Due = own.Prompt, append(s.Due, changes...)
 		s.holdBack()
 		if due = len(s.Due) > 0; due {
 			s.Queued = time.Now()

@@ -81,7 +81,7 @@ func (e Event) IsPrompt() bool { return e.Name == "UserPromptSubmit" || e.Name =
 func (e Event) isOurs() bool { return strings.Contains(e.Prompt, transcript.Signature) }
 
 // sessionKey names the session in our files.
-func (e Event) sessionKey() string { return digest(cmp.Or(e.Session, e.Transcript)) }
+func (e Event) sessionKey() string { return digest(cmp.Or(e.Session, e.Dir+" "+e.Transcript)) }
 
 func (e Event) source() transcript.Source {
 	return transcript.Source{Format: e.Host.Format, Path: e.Transcript, Dir: e.Dir, Project: e.Project, Message: e.Message}

@@ -22,7 +22,7 @@ func (t *turn) reviewDue(ctx context.Context, w worktree) error {
 	}
 	unlock, err := lock(ctx, w.reviewLock(), 50*time.Millisecond)
 	if err != nil {
-		return errors.Join(err, t.update(writing, w, func(_ *state, s *session) { s.fail(err) }))
+		return errors.Join(err, t.update(writing, w, func(_ *state, s *session) { s.fail(orQuit(ctx, err)) }))
 	}
 	defer unlock()
 
@@ -38,7 +38,7 @@ func (t *turn) reviewDue(ctx context.Context, w worktree) error {
 			s.Due = nil
 			s.notify("a change was not reviewed, since its snapshot has gone from the cache folder. To review all that is uncommitted: mirror-mcp review")
 		case failed != nil:
-			s.fail(failed)
+			s.fail(orQuit(ctx, failed))
 		default:
 			s.Due = changes
 		}
@@ -46,9 +46,7 @@ func (t *turn) reviewDue(ctx context.Context, w worktree) error {
 	for _, c := range changes {
 		if err == nil {
 			result, cause := t.review(ctx, w, c)
-			if errors.Is(ctx.Err(), context.Canceled) { // The host has quit, so all of it stays due.
-				cause = context.Canceled
-			}
+			cause = orQuit(ctx, cause)
 			failed = errors.Join(failed, cause)
 			err = t.update(writing, w, func(all *state, s *session) { t.settle(writing, all, s, c, result, cause) })
 		}

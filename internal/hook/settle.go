@@ -40,9 +40,19 @@ func (t *turn) settle(ctx context.Context, all *state, s *session, c change, res
 		list(left), strings.Join(result.Metadata.Warnings, "; ")))
 }
 
-// fail tells the user of a review that failed. One that was cancelled had no user left.
+var errQuit = errors.New("the host quit while it ran")
+
+// orQuit returns [errQuit] in place of a review's own end, if the host has cut it short.
+func orQuit(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return errQuit
+	}
+	return err
+}
+
+// fail tells the user of a review that failed. If the host quit, the next session says what is unreviewed.
 func (s *session) fail(err error) {
-	if s.Queued = (time.Time{}); !errors.Is(err, context.Canceled) {
+	if s.Queued = (time.Time{}); !errors.Is(err, errQuit) {
 		s.notifyOnce(failure.Of(err).What, fmt.Sprintf("the review failed, and is tried again after the next turn: %v. "+
 			"To check the model: mirror-mcp doctor. To name another, set MIRROR_MODEL; to stop the reviews, MIRROR_HOOK=off", err))
 	}
