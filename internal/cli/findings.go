@@ -19,6 +19,7 @@ import (
 type findingsCommand struct {
 	List    listFindingsCommand `cmd:"" default:"withargs" help:"List this branch's open findings. This is the default."`
 	Show    showFindingCommand  `cmd:"" help:"Print one finding whole."`
+	Prove   proveCommand        `cmd:"" help:"Run a finding's script in the sandbox, on the code as it is now. A model writes one if it has none."`
 	Dismiss dismissCommand      `cmd:"" help:"Close a wrong finding, on every branch."`
 	Reopen  reopenCommand       `cmd:"" help:"Open a finding that was dismissed or closed."`
 }

@@ -41,7 +41,7 @@ func reproduce(r *review, findings []finding.Finding) (o outcome) {
 	}
 	unwritten := 0
 	for i, f := range r.prove(chosen) {
-		if o.findings[places[i]] = f; f.Reproduction == nil {
+		if o.findings[places[i]] = f; f.Reproduction == chosen[i].Reproduction {
 			unwritten++
 		}
 	}
@@ -52,13 +52,26 @@ func reproduce(r *review, findings []finding.Finding) (o outcome) {
 	return o
 }
 
+const scriptPasses = "The script that showed it now passes."
+
 // Prove runs a finding's script on the work, and first has one written if it has none that could tell.
+// An open finding is fixed once the script that showed it passes, and a fixed one is open again if its script fails.
 func Prove(in Input, ask prompt.Ask, f finding.Finding) finding.Finding {
 	r := start(in, ask)
+	shown := f.Shown()
 	if f.Reproduction != nil && f.Reproduction.After != finding.Broken {
-		return r.runAgain(f)
+		f = r.runAgain(f)
+	} else {
+		f = r.prove([]finding.Finding{f})[0]
 	}
-	return r.prove([]finding.Finding{f})[0]
+	switch {
+	case f.State == finding.Dismissed:
+	case f.Shown():
+		f.Status, f.State, f.Reason = finding.Confirmed, finding.Open, ""
+	case shown && f.Reproduction.After == finding.Passes:
+		f.State, f.Reason = finding.Fixed, scriptPasses
+	}
+	return f
 }
 
 // prove returns the findings with what their scripts showed. Each writer may look things up once, and try again once.
@@ -128,7 +141,7 @@ func (o *outcome) rerun(r *review, f finding.Finding) bool {
 	case finding.Fails:
 		o.findings = append(o.findings, f)
 	case finding.Passes:
-		o.remove(f, finding.Fixed, "The script that showed it now passes.", "")
+		o.remove(f, finding.Fixed, scriptPasses, "")
 	}
 	return f.Checked
 }
