@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
@@ -23,18 +24,33 @@ func (s *Sandbox) ignored(ctx context.Context) (paths []string) {
 	return paths
 }
 
-// installed names the project's own environments, which a script's writer cannot look up.
+// virtualEnvironments returns the folders of Python's among the ignored paths.
+func (s *Sandbox) virtualEnvironments(ignored []string) (folders []string) {
+	for _, name := range ignored {
+		if path.Base(name) == "pyvenv.cfg" { // One that ignores itself may be listed by its files.
+			name = path.Dir(name)
+		}
+		if folder := filepath.Join(s.folder, name); exists(filepath.Join(folder, "pyvenv.cfg")) && !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// installed names the first of the project's own environments, which a script's writer cannot look up.
 func (s *Sandbox) installed(ctx context.Context) (found []string) {
-	const most = 8
-	for _, name := range s.ignored(ctx) {
-		file := filepath.Join(s.folder, name)
-		fromRoot, _ := filepath.Rel(s.root, file)
-		switch {
-		case len(found) == most:
-		case path.Base(name) == "node_modules":
-			found = append(found, fromRoot)
-		case exists(filepath.Join(file, "pyvenv.cfg")):
-			found = append(found, fromRoot+"/bin/python (a virtual environment: use it)")
+	ignored := s.ignored(ctx)
+	add := func(folder, note string) {
+		if name, err := filepath.Rel(s.root, folder); err == nil && len(found) < 8 {
+			found = append(found, name+note)
+		}
+	}
+	for _, folder := range s.virtualEnvironments(ignored) {
+		add(folder, "/bin/python (a virtual environment: use it)")
+	}
+	for _, name := range ignored {
+		if path.Base(name) == "node_modules" {
+			add(filepath.Join(s.folder, name), "")
 		}
 	}
 	return found

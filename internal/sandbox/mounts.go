@@ -55,10 +55,13 @@ func linkTo(target, path string) []mount {
 // hide returns the mounts that leave nothing to read at those of the paths that exist.
 func hide(paths ...string) (mounts []mount) {
 	for _, path := range paths {
-		path = repo.Resolve(path)
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if path = repo.Resolve(path); info.IsDir() {
 			mounts = append(mounts, mount{path, cover, []string{"--tmpfs", path}})
-		} else if err == nil {
+		} else {
 			mounts = append(mounts, mount{path, cover, []string{"--ro-bind", os.DevNull, path}})
 		}
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,11 +51,13 @@ var credentials = strings.Fields(`credentials credentials.toml config.toml .npmr
 var names = []struct{ name, mark string }{
 	{"bash", ""}, {"git", ""}, {"make", ""}, {"cmake", "share/cmake*"}, {"gcc", "lib/gcc"}, {"g++", "lib/gcc"}, {"clang", "lib/clang"},
 	{"go", "pkg/tool"}, {"cargo", "lib/rustlib"}, {"rustc", "lib/rustlib"},
-	{"python3", "lib/python3*/os.py"}, {"python", "lib/python3*/os.py"}, {"pytest", ""}, {"uv", ""},
+	{"python3", pythonMark}, {"python", pythonMark}, {"pytest", ""}, {"uv", ""},
 	{"node", "include/node"}, {"npm", "lib/npm.js"}, {"pnpm", "dist/pnpm.*"}, {"yarn", "lib/cli.js"}, {"bun", ""}, {"deno", ""},
 	{"java", "lib/modules"}, {"javac", "lib/modules"}, {"mvn", "boot/plexus*"}, {"gradle", "lib/gradle-*"},
 	{"ruby", "lib/ruby"}, {"php", "lib/php"}, {"perl", "lib/perl5"}, {"sqlite3", ""}, {"jq", ""}, {"curl", ""},
 }
+
+const pythonMark = "lib/python3*/os.py"
 
 // A program is one of names, as PATH finds it.
 type program struct{ name, path, mark string }
@@ -68,20 +71,8 @@ func (s *Sandbox) programs() (found []program) {
 	return found
 }
 
-// toolchains returns the mounts of the user's toolchains and their caches, with their credentials hidden.
-func (s *Sandbox) toolchains() (mounts []mount) {
-	add := func(path string, as kind) {
-		if target := repo.Resolve(path); !repo.Holds(target, s.home) && target != filepath.Join(s.home, ".local") {
-			mounts = append(mounts, show(path, as)...)
-		}
-	}
-	hideCredentials := func(folder string) {
-		for _, name := range credentials {
-			if path := filepath.Join(folder, name); exists(path) {
-				mounts = append(mounts, hide(path)...)
-			}
-		}
-	}
+// toolchains returns the mounts of the user's toolchains and their caches, and of the Pythons that the project's environments were made from.
+func (s *Sandbox) toolchains(ignored []string) (mounts []mount) {
 	environ := s.environ()
 	for _, f := range folders {
 		places := filepath.SplitList(environ.Get(f.variable))
@@ -89,22 +80,42 @@ func (s *Sandbox) toolchains() (mounts []mount) {
 			places = []string{filepath.Join(s.home, f.place)}
 		}
 		for _, folder := range places {
-			if !filepath.IsAbs(folder) || repo.Holds(s.folder, folder) || !exists(folder) { // A link in the project is its author's.
-				continue
-			}
-			hideCredentials(folder)
-			for part := range strings.SplitSeq(f.parts, " ") {
-				add(filepath.Join(folder, part), overlay)
+			if filepath.IsAbs(folder) && !repo.Holds(s.folder, folder) { // A link in the project is its author's.
+				mounts = append(mounts, s.toolchain(folder, strings.Split(f.parts, " ")...)...)
 			}
 		}
 	}
 	for _, p := range s.programs() {
-		installation := filepath.Dir(filepath.Dir(repo.Resolve(p.path)))
-		if marks, _ := filepath.Glob(filepath.Join(installation, p.mark)); p.mark != "" && marks != nil && installation != "/usr" && installation != "/usr/local" {
-			add(installation, overlay)
-			hideCredentials(installation)
+		mounts = slices.Concat(mounts, s.installation(p.path, p.mark), show(p.path, readOnly))
+	}
+	for _, folder := range s.virtualEnvironments(ignored) {
+		mounts = append(mounts, s.installation(filepath.Join(folder, "bin", "python"), pythonMark)...)
+	}
+	return mounts
+}
+
+// installation returns the mounts of the folder above a program's own, if that has its mark.
+func (s *Sandbox) installation(program, mark string) []mount {
+	folder := filepath.Dir(filepath.Dir(repo.Resolve(program)))
+	shared := []string{"/usr", "/usr/local", filepath.Join(s.home, ".local")}
+	if marks, _ := fs.Glob(os.DirFS(folder), mark); mark == "" || marks == nil || slices.Contains(shared, folder) {
+		return nil
+	}
+	return s.toolchain(folder, "")
+}
+
+// toolchain returns the mounts of a folder's parts, less its credentials.
+func (s *Sandbox) toolchain(folder string, parts ...string) (mounts []mount) {
+	if !exists(folder) {
+		return nil
+	}
+	for _, part := range parts {
+		if path := filepath.Join(folder, part); !repo.Holds(repo.Resolve(path), s.home) {
+			mounts = append(mounts, show(path, overlay)...)
 		}
-		add(p.path, readOnly)
+	}
+	for _, name := range credentials {
+		mounts = append(mounts, hide(filepath.Join(folder, name))...)
 	}
 	return mounts
 }

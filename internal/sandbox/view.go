@@ -44,7 +44,7 @@ func (s *Sandbox) prepare(ctx context.Context, c treeCopy, tree, script string) 
 		}
 		mounts = append(mounts, mount{path, own, []string{"--ro-bind", file, path}})
 	}
-	return slices.Concat(mounts, system(), ownDevices(run), s.toolchains(), s.extra(ctx), s.private(filepath.Dir(c.folder)), linkTo(s.home, s.Environ.Get("HOME"))), nil
+	return slices.Concat(mounts, system(), ownDevices(run), s.toolchains(ignored), s.extra(ctx), s.private(filepath.Dir(c.folder)), linkTo(s.home, s.Environ.Get("HOME"))), nil
 }
 
 // project returns the copy over the live project's ignored files, and the placeholders that the sandbox must delete there.
