@@ -96,11 +96,11 @@ func TestAScriptsWriterIsToldOfTheSandboxAndOfItsBrokenTry(t *testing.T) {
 func TestOnlyTheFirstFourConfirmedFindingsAboveLowGetAScript(t *testing.T) {
 	in, _ := toProve()
 	shows := script("fails passes")
-	got, _ := play(t, in, raises("high", "a()", "high", "b()", "high", "c()", "high", "d()", "medium", "e()"), yes, yes, yes, yes, yes, shows, shows, shows, shows)
+	got, _ := play(t, in, raises("high", "a()", "high", "b()", "high", "c()", "high", "d()", "medium", "e()"), "SAME: none", yes, yes, yes, yes, yes, shows, shows, shows, shows)
 	testenv.Equal(t, "proofs", strings.Count(proofs(got), "fails"), 4)
 	testenv.Equal(t, "the weakest has none", strings.HasSuffix(proofs(got), "e() confirmed"), true)
 
-	_, prompts := play(t, in, raises("high", "a()", "low", "b()"), "STANDS: unsure", yes)
+	_, prompts := play(t, in, raises("high", "a()", "low", "b()"), "SAME: none", "STANDS: unsure", yes)
 	testenv.Lacks(t, fmt.Sprint(prompts), "SCRIPT:")
 }
 

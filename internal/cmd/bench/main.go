@@ -26,6 +26,7 @@ var benchmarks = []struct {
 	{"eval", evaluating},
 	{"hook", hooking},
 	{"turn", turnEvents},
+	{"sandbox", sandboxing},
 	{"threads", threads},
 	{"cache", caching},
 	{"load", load},
