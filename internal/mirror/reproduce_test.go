@@ -23,7 +23,7 @@ type provable struct {
 
 func newProvable(t *testing.T) provable {
 	r := testenv.NewRepo(t).Write("double.sh", "echo $(($1 * 2))\n").Commit("Start").Write("double.sh", "echo $(($1 * 2 + 1))\n")
-	return provable{r, []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PWD=" + r.Dir}, t}
+	return provable{r, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PWD=" + r.Dir}, t}
 }
 
 const showsTheFault = `got=$(sh double.sh 2); echo "want 4, got $got"; [ "$got" = 4 ] || exit 42` + "\n"
@@ -43,7 +43,9 @@ func provingReply(prompt, script string) string {
 
 // command runs one with a model that writes the script. Leading words may be variables.
 func (p provable) command(script, stdin string, words ...string) testenv.Output {
-	api := testenv.Endpoint(p.t, func(w http.ResponseWriter, r scripted.Request) { scripted.Chats(provingReply(r.Prompt(), script))(w, r) })
+	api := testenv.Endpoint(p.t, func(w http.ResponseWriter, r scripted.Request) {
+		scripted.Chats(provingReply(r.Prompt(), script))(w, r)
+	})
 	return testenv.Run(p.t, stdin, slices.Concat(p.environ, []string{"OPENAI_BASE_URL=" + api.URL, "MIRROR_MODEL=openai/m", "MIRROR_REVIEWERS=1"}, words)...)
 }
 
@@ -190,4 +192,32 @@ func TestSandboxReadTakesWhatExists(t *testing.T) {
 	got := p.review("cat '../a, b/data'; exit 42\n", "MIRROR_SANDBOX_READ=../a, b", "review", "--reproduce")
 	encoded, _ := json.Marshal(got.Findings)
 	testenv.Contains(t, string(encoded), `"from outside\n"`)
+}
+
+func TestTheHookGivesTheAgentAProof(t *testing.T) {
+	testenv.Bubblewrap(t)
+	p := newProvable(t)
+	hook := func(name string) string {
+		event, _ := json.Marshal(object{"hook_event_name": name, "session_id": "1", "cwd": p.Dir, "prompt": "Double it.", "last_assistant_message": "Done."})
+		return p.command(showsTheFault, string(event), "hook", "--strategy=review", "--reproduce").Stdout
+	}
+	p.Git("stash")
+	hook("UserPromptSubmit")
+	p.Git("stash", "pop")
+	testenv.Contains(t, hook("Stop"), `"block"`, "sh double.sh 2", "want 4, got 5")
+}
+
+func TestEvalRunsScriptsOnTheCodeAsItThenWas(t *testing.T) {
+	testenv.Bubblewrap(t)
+	p := newProvable(t)
+	p.Commit("Double faster").Write("double.sh", "echo $(($1 + $1))\n").Commit("Fix the doubling")
+	var retries testenv.Buffer
+	api := testenv.Endpoint(t, func(w http.ResponseWriter, r scripted.Request) {
+		if _, output, ok := strings.Cut(r.Prompt(), "<its_output"); ok {
+			_, _ = retries.Write([]byte(output))
+		}
+		scripted.Chats(provingReply(r.Prompt(), "echo gives $(sh double.sh 2); exit 1\n"))(w, r)
+	})
+	testenv.Run(t, "", append(p.environ, "eval", "--git=1", "--reproduce", "--model=openai/m", "--base-url", api.URL)...)
+	testenv.Contains(t, retries.String(), "gives 5")
 }

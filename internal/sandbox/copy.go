@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// maxCopies is how many scripts run at once in one project.
+	// maxCopies is how many scripts run at once in one repository.
 	maxCopies = 4
 	// maxFileBytes bounds a file that is copied, since it is held in memory to be searched for keys.
 	maxFileBytes = 256 << 20
@@ -36,7 +36,7 @@ func (c treeCopy) files() string { return filepath.Join(c.folder, "files") }
 
 func (c treeCopy) release() { _ = c.lock.Close() }
 
-// takeCopy waits for one of the project's copies to be free.
+// takeCopy waits for one of the repository's copies to be free. Its work trees share them.
 func (s *Sandbox) takeCopy(ctx context.Context) (treeCopy, error) {
 	cache, err := repo.CacheDir(s.Environ, "sandbox")
 	if err != nil {
@@ -48,7 +48,7 @@ func (s *Sandbox) takeCopy(ctx context.Context) (treeCopy, error) {
 	defer sweep(cache)
 	for {
 		for i := range maxCopies {
-			c, ok, err := tryCopy(filepath.Join(cache, fmt.Sprintf("%.12x-%d", sha256.Sum256([]byte(s.folder)), i)))
+			c, ok, err := tryCopy(filepath.Join(cache, fmt.Sprintf("%.12x-%d", sha256.Sum256([]byte(s.repo.CommonDir+"\x00"+s.prefix)), i)))
 			if ok || err != nil {
 				return c, unwritten(err)
 			}

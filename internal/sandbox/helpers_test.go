@@ -28,7 +28,7 @@ func newProject(t *testing.T, files ...string) *project {
 	testenv.Bubblewrap(t)
 	r := testenv.NewRepo(t).Write("README", "A project.\n").Write(files...).Commit("Start")
 	home := r.In("../home").Write(".profile", "private\n")
-	environ := []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + home.Dir}
+	environ := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home.Dir}
 	return &project{Repo: r, Options: sandbox.Options{Limits: sandbox.DefaultLimits, Environ: environ}, home: home, root: r.Dir, t: t}
 }
 

@@ -15,9 +15,8 @@ import (
 
 // ignored returns what git ignores in the project, by paths from its folder. A whole folder is one path.
 func (s *Sandbox) ignored(ctx context.Context) (paths []string) {
-	prefix := s.repo.PrefixOf(s.folder)
-	for _, name := range s.repo.IgnoredUnder(ctx, prefix) {
-		if name = strings.TrimSuffix(strings.TrimPrefix(name, prefix), "/"); name != "" {
+	for _, name := range s.repo.IgnoredUnder(ctx, s.prefix) {
+		if name = strings.TrimSuffix(strings.TrimPrefix(name, s.prefix), "/"); name != "" {
 			paths = append(paths, name)
 		}
 	}

@@ -39,9 +39,9 @@ type Options struct {
 type Sandbox struct {
 	Options
 	repo *repo.Repo
-	// root is where a script starts. folder is the part of the work tree that lies in it.
-	root, folder string
-	home, bwrap  string
+	// root is where a script starts. folder is the part of the work tree that lies in it, and prefix what its paths start with.
+	root, folder, prefix string
+	home, bwrap          string
 	// foreign are the folders that the project's author may have filled, so no program is taken from them.
 	foreign []string
 }
@@ -50,7 +50,7 @@ type Sandbox struct {
 func Open(ctx context.Context, o Options, in *repo.Repo, root string) (*Sandbox, error) {
 	s := &Sandbox{Options: o, repo: in, root: root, folder: in.Top, home: homeOf(o.Environ), foreign: append(in.Worktrees(ctx), in.Top)}
 	if repo.Holds(in.Top, root) {
-		s.folder = root
+		s.folder, s.prefix = root, in.PrefixOf(root)
 	}
 	if repo.Holds(s.folder, s.home) {
 		return nil, failure.New("the project holds the home folder, which no script may see", "set --root to a folder below it")

@@ -21,7 +21,7 @@ func (s *Sandbox) prepare(ctx context.Context, c treeCopy, tree, script string) 
 	listed := make(chan []string, 1)
 	go func() { listed <- s.ignored(ctx) }()
 	run := filepath.Join(c.folder, "run")
-	err := cmp.Or(c.update(ctx, s.repo, tree, s.repo.PrefixOf(s.folder)), os.RemoveAll(run), os.Mkdir(run, 0o700))
+	err := cmp.Or(c.update(ctx, s.repo, tree, s.prefix), os.RemoveAll(run), os.Mkdir(run, 0o700))
 	ignored := <-listed
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), unwritten(err))
