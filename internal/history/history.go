@@ -7,7 +7,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/toby/mirror-mcp/internal/repo"
@@ -52,16 +51,6 @@ func (s Setting) Open(ctx context.Context, in *repo.Repo, root string) (*History
 		worktree: in.Worktree(), repo: in, top: in.Top,
 		root: cmp.Or(root, filepath.Join(in.Top, in.Prefix)),
 	}, nil
-}
-
-// Writable reports whether this process could write the history. It leaves nothing behind.
-func (h *History) Writable() bool {
-	dir := h.dir
-	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
-		dir = filepath.Dir(dir)
-	}
-	probe, err := os.CreateTemp(dir, "findings.probe")
-	return err == nil && cmp.Or(probe.Close(), os.Remove(probe.Name())) == nil
 }
 
 // nameOf returns a stored file as a result names it.

@@ -26,8 +26,8 @@ const (
 	version = 1
 	// header is the file's first line: the version, and the CRC-32 of all the others.
 	header = "mirror-mcp findings %d %08x\n"
-	// MaxClosedBytes bounds the records that are not open.
-	MaxClosedBytes = 1 << 20
+	// MaxClosedBytes bounds the records that are not open. Every review reads them, and most write them.
+	MaxClosedBytes = 512 << 10
 	// lockWait is how long a writer waits for one that is stuck.
 	lockWait = 20 * time.Second
 )

@@ -67,12 +67,6 @@ func TestAHistoryThatCannotBeWrittenCostsAWarning(t *testing.T) {
 	out := p.run("findings", "dismiss", id, "No.")
 	testenv.Equal(t, "status", out.Status, 1)
 	testenv.Contains(t, out.Stderr, "give the user this same command")
-
-	for dir, want := range map[string]bool{"not/yet": true, "stock.py/below": false} {
-		h, _ := history.Setting{Dir: filepath.Join(p.Dir, dir)}.Open(t.Context(), nil, p.Dir)
-		testenv.Equal(t, dir, h.Writable(), want)
-	}
-	testenv.Equal(t, "status", p.Git("status", "--porcelain", "--ignored"), "M stock.py")
 }
 
 func TestWhereTheHistoryIsKept(t *testing.T) {
