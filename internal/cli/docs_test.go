@@ -79,12 +79,13 @@ func TestTheReadmesExampleCallsWork(t *testing.T) {
 	}
 }
 
-func TestTheReadmeShowsTheHooksRealOutput(t *testing.T) {
+func TestTheDocsShowTheHooksRealOutput(t *testing.T) {
 	t.Chdir(testenv.Root())
-	shown := regexp.MustCompile("(?s)\\$ echo '(.*?)' [^\\n]*\\n(.*?)\\n```").FindStringSubmatch(doc(t, "README.md"))
+	const event = `{"hook_event_name": "Stop", "transcript_path": "internal/hook/testdata/claude.jsonl", "last_assistant_message": "All tests pass."}`
+	shown := regexp.MustCompile("(?s)```text\n(.*?)\n```").FindStringSubmatch(doc(t, "docs/claims.md"))
 	var block struct{ Reason string }
-	_ = json.Unmarshal([]byte(testenv.Run(t, shown[1], "hook").Stdout), &block)
-	testenv.Equal(t, "reason", block.Reason, strings.ReplaceAll(shown[2], "\n", " "))
+	_ = json.Unmarshal([]byte(testenv.Run(t, event, "hook").Stdout), &block)
+	testenv.Equal(t, "reason", block.Reason, strings.ReplaceAll(shown[1], "\n", " "))
 }
 
 func TestTheDocsLinksLeadSomewhere(t *testing.T) {

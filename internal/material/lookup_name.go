@@ -133,13 +133,14 @@ func wordIn(line, word string) int {
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(line) && (line[i] == '_' || '0' <= line[i] && line[i] <= '9' || 'a' <= line[i]|0x20 && line[i]|0x20 <= 'z')
 	}
+	isEdge := func(i int) bool { return !inWord(i-1) || !inWord(i) }
 	for at := 0; ; at++ {
 		next := strings.Index(line[at:], word)
 		if next < 0 {
 			return -1
 		}
 		at += next
-		if end := at + len(word); !(inWord(at-1) && inWord(at)) && !(inWord(end-1) && inWord(end)) {
+		if end := at + len(word); isEdge(at) && isEdge(end) {
 			return at
 		}
 	}

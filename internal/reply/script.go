@@ -28,5 +28,6 @@ func ReadScript(reply string, shown *Material) (script string, ok bool) {
 		}
 	}
 	body := strings.TrimSpace(script)
-	return script, body != "" && body != "<the script>" && fence == "" && !(strings.Contains(body, "\n") && shown.holds(body))
+	copied := body == "<the script>" || strings.Contains(body, "\n") && shown.holds(body)
+	return script, body != "" && fence == "" && !copied
 }

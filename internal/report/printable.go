@@ -1,10 +1,12 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Printable drops the control characters with which a model's text could drive a terminal, and escapes those that reorder it.
@@ -44,14 +46,18 @@ func Indent(text string) string {
 
 // WriteJSON writes a line of JSON. It escapes the control characters that JSON lets stand, and a terminal obeys.
 func WriteJSON(w io.Writer, data []byte) error {
-	var line strings.Builder
-	for _, r := range string(data) {
-		if unicode.IsControl(r) && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
-			fmt.Fprintf(&line, `\u%04x`, r)
-		} else {
-			line.WriteRune(r)
+	line := make([]byte, 0, len(data)+1)
+	for {
+		at := bytes.IndexFunc(data, drivesTerminal)
+		if at < 0 {
+			_, err := w.Write(append(append(line, data...), '\n'))
+			return err
 		}
+		r, size := utf8.DecodeRune(data[at:])
+		line, data = fmt.Appendf(append(line, data[:at]...), `\u%04x`, r), data[at+size:]
 	}
-	_, err := io.WriteString(w, line.String()+"\n")
-	return err
+}
+
+func drivesTerminal(r rune) bool {
+	return (r < ' ' || r > '~') && r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
