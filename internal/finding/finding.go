@@ -79,8 +79,10 @@ type Raiser struct {
 	// Reviewer counts from 0 in each part. Member is its place in a panel, from 1.
 	Part, Reviewer, Member int
 	Model                  string
-	// Title is the report's own.
-	Title string
+	// File and Line are where its own quote stands, and InChange whether that is on a changed line.
+	File     string
+	Line     int
+	InChange bool
 }
 
 // Where returns the finding's place as file:line.

@@ -86,6 +86,7 @@ func TestRepositoriesAsPeopleKeepThem(t *testing.T) {
 		s.reads("lib/src/b.go", "files", "**/b.go")
 		testenv.Contains(t, s.concludes("holds", "diff", "HEAD"), "-one\n", "+edited\n")
 
+		repo.In("lib").Git("config", "status.showUntrackedFiles", "no")
 		repo.In("lib").Commit("inner").Write("new.go", "new\n", ".env", "KEY=1\n")
 		s.reads("lib/new.go top.go | lib lib/.env", "diff", "HEAD")
 		repo.Git("add", "lib")

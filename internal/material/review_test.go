@@ -124,7 +124,7 @@ func TestABranchThatLagsItsUpstreamIsWarnedOf(t *testing.T) {
 
 func TestDuringAMergeOnlyWhatDiffersFromBothParentsIsTheChange(t *testing.T) {
 	lines := func(first, last string) string { return first + "\n" + strings.Repeat("same\n", 20) + last + "\n" }
-	repo := testenv.NewRepo(t).Write("src/a.py", lines("first", "last")).Commit("first")
+	repo := testenv.NewRepo(t).Write(".gitattributes", "*.py -diff\n", "src/a.py", lines("first", "last")).Commit("first")
 	repo.Git("branch", "feature")
 	repo.Write("src/a.py", lines("from_main", "last"), "src/main.py", "from_main\n").Commit("main")
 	repo.Git("checkout", "feature")
@@ -141,4 +141,17 @@ func TestDuringAMergeOnlyWhatDiffersFromBothParentsIsTheChange(t *testing.T) {
 		testenv.Contains(t, sent, "++resolved")
 		testenv.Lacks(t, sent, "from_main")
 	}
+}
+
+func TestOnlyAHeaderAboutItsOwnFileMarksItAsGenerated(t *testing.T) {
+	repo := testenv.NewRepo(t)
+	for name, header := range map[string]string{
+		"made1.py": "# Gen§ by the protocol buffer compiler.  DO NOT EDIT!", "made2.js": "/**\n * This file was automatically gen§ by tool.\n * Do not modify it by hand.\n */",
+		"made3.rs": "// @gen§", "made4.cs": "// <auto-gen§>", "made5.ts": "// AUTO-gen§ FILE - do not edit",
+		"ours1.py": "# Expired tokens are gen§ by login(); do not modify them in place.", "ours2.py": "# Gen§ ids must be unique. Do not edit them.",
+		"ours3.py": "# Gen§ by Django 5.0", "ours4.go": "const header = \"// Code gen§ by us. DO NOT EDIT.\"",
+	} {
+		repo.Write(name, strings.ReplaceAll(header, "§", "erated")+"\n")
+	}
+	serve(t, "--root", repo.Dir).reads("ours1.py ours2.py ours3.py ours4.go | made1.py made2.js made3.rs made4.cs made5.ts", "diff", "HEAD", "strategy", "review")
 }

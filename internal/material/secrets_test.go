@@ -112,3 +112,12 @@ func TestWhatIsASecret(t *testing.T) {
 	repo := testenv.NewRepo(t).Write("keys/id_rsa_loader.py", "HEADER = \""+begin+"\"\nload(HEADER, the_path_of_the_file)\n", "job.yaml", "kind: ConfigMap\nclusters: []\ntoken: placeholder\n")
 	serve(t, "--root", repo.Dir).reads("job.yaml keys/id_rsa_loader.py", "diff", "HEAD")
 }
+
+func TestASecretThatIsRenamedStaysOne(t *testing.T) {
+	repo := testenv.NewRepo(t).Write(".env", hidden).Commit("first").Write("settings.txt", hidden, "a.go", "a()\n")
+	repo.Remove(".env")
+	s := serve(t, "--root", repo.Dir)
+	testenv.Lacks(t, s.concludes("holds", "diff", "HEAD"), hidden)
+	repo.Git("add", "settings.txt")
+	testenv.Lacks(t, s.concludes("holds", "diff", "HEAD"), hidden)
+}

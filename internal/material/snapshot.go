@@ -32,6 +32,10 @@ func (r *reader) takeSnapshot() error {
 		name = "HEAD"
 	}
 	snapshot, err := Take(r.ctx, r.Repo, name)
+	if err != nil && r.ctx.Err() == nil && (!r.IsDiff || r.Pasted) { // The work itself is at hand.
+		r.warn("nothing outside the work can be looked up: " + err.Error())
+		return nil
+	}
 	r.Snapshot = &snapshot
 	return err
 }
@@ -62,9 +66,10 @@ func omit(prefix string, edits []repo.Edit) (omitted []repo.Omission) {
 		name := strings.TrimPrefix(e.Path, prefix)
 		var err error
 		switch {
+		case e.Info == nil: // Even a secret's deletion, or git could not tell that it was renamed.
 		case IsSecret(name):
 			err = refuseName(name)
-		case e.Info == nil || !e.Info.Mode().IsRegular():
+		case !e.Info.Mode().IsRegular():
 		case e.Info.Size() > maxFileBytes:
 			err = refuseLarge(name, e.File, oversized)
 		case e.Untracked && (e.Info.Size() > maxUntrackedFileBytes || bytes+e.Info.Size() > maxUntrackedBytes || files == maxUntrackedFiles):
@@ -75,11 +80,8 @@ func omit(prefix string, edits []repo.Edit) (omitted []repo.Omission) {
 			}
 		}
 		if err != nil {
-			o := repo.Omission{Path: e.Path, Reason: err.Error()}
-			if e.Info != nil {
-				o.Reason, o.Unread, o.Stamp = refusalOf(err).reason, refusalOf(err).reviewable, fmt.Sprint(e.Info.Size(), e.Info.ModTime().UnixNano())
-			}
-			omitted = append(omitted, o)
+			why, stamp := refusalOf(err), fmt.Sprint(e.Info.Size(), e.Info.ModTime().UnixNano())
+			omitted = append(omitted, repo.Omission{Path: e.Path, Reason: why.reason, Unread: why.reviewable, Stamp: stamp})
 		}
 	}
 	return omitted

@@ -74,6 +74,8 @@ func TestWithNowhereToWriteTheErrorSaysSoBeforeAnyCall(t *testing.T) {
 	serve(t, "XDG_CACHE_HOME"+file, "TMPDIR="+temporary, "--root", repo.Dir).concludes("holds", "diff", "HEAD")
 	testenv.Contains(t, objectsIn(temporary), "edited\n")
 	serve(t, "XDG_CACHE_HOME"+file, "TMPDIR"+file, "--root", repo.Dir).refuses("set XDG_CACHE_HOME", "diff", "HEAD")
+	got, _ := serve(t, "XDG_CACHE_HOME"+file, "TMPDIR"+file, "--root", repo.Dir).ask("files", "a.go", "strategy", "review")
+	testenv.Contains(t, got.Verdict+got.Warnings(), "holds", "nothing outside the work can be looked up")
 }
 
 func TestAnEditBetweenRoundTripsChangesNothing(t *testing.T) {
@@ -130,4 +132,12 @@ func TestAnEditInTheSameInstantAsTheIndexIsSeen(t *testing.T) {
 		}
 	}
 	testenv.Contains(t, serve(t, "--root", repo.Dir).reads("a.go", "diff", "HEAD"), "+two")
+}
+
+func TestANewFileIsReadAsItLiesWhateverFilterItWouldGet(t *testing.T) {
+	repo := testenv.NewRepo(t).Write(".gitattributes", "*.yml filter=crypt\n*.ps1 working-tree-encoding=UTF-16\n").Commit("first")
+	repo.Git("config", "filter.crypt.clean", "absent-program")
+	repo.Git("config", "filter.crypt.required", "true")
+	repo.Write("deploy.yml", "run: it\n", "a.ps1", "Get-It\n", "git~1/b.py", "odd()\n")
+	testenv.Contains(t, serve(t, "--root", repo.Dir).concludes("holds", "diff", "HEAD"), "+run: it\n", "+Get-It\n", "+odd()\n")
 }

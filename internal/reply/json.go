@@ -2,7 +2,6 @@ package reply
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -79,42 +78,8 @@ func (s *Material) holds(text string) bool {
 	return slices.ContainsFunc(s.texts, func(material string) bool { return strings.Contains(material, text) })
 }
 
-// An object is one that has the list's key, or is an item on its own. Its list is nil if it is not valid JSON.
-type object struct {
-	start, end int
-	list       json.RawMessage
-}
-
-// objectsIn tries each brace, and goes on from where that try ended.
-func (l List[T]) objectsIn(text string) (objects []object) {
-	first := reflect.TypeFor[T]().Field(0).Tag.Get("json")
-	for at := 0; ; {
-		brace := strings.IndexByte(text[at:], '{')
-		if brace < 0 {
-			return objects
-		}
-		start := at + brace
-		inside := strings.TrimLeft(text[start+1:], " \t\r\n")
-		if at = start + 1; !strings.HasPrefix(inside, `"`) {
-			continue
-		}
-		var fields map[string]json.RawMessage
-		decoder := json.NewDecoder(strings.NewReader(text[start:]))
-		err := decoder.Decode(&fields)
-		at = start + int(decoder.InputOffset())
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			at = start + max(int(syntax.Offset)-1, 1)
-		} else if err != nil {
-			at = len(text)
-		}
-		switch {
-		case fields[l.key] != nil, err != nil && (strings.HasPrefix(inside, `"`+l.key+`"`) || strings.Contains(text[start:at], `"quote"`)):
-			objects = append(objects, object{start, at, fields[l.key]})
-		case fields[first] != nil && fields["quote"] != nil:
-			objects = append(objects, object{start, at, []byte("[" + text[start:at] + "]")})
-		}
-	}
-}
+// Tried reports whether a reply has such a list of the model's own, readable or not.
+func (l List[T]) Tried(reply string, shown *Material) bool { return len(l.own(reply, shown)) > 0 }
 
 func (List[T]) items(list json.RawMessage) (items []T, ok bool) {
 	var given []map[string]any

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,7 @@ func (r *Repo) Changes(ctx context.Context, base, work, prefix string) (changes 
 func (r *Repo) Patches(ctx context.Context, s Snapshot, prefix string, wide bool, use func(diff.Patch) error) error {
 	// This is plumbing, which the user's diff and colour settings do not touch.
 	args := []string{"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"}
-	lead := r.Prefix
+	git, lead := r.Git, r.Prefix
 	switch {
 	case s.Merging != nil:
 		merge, err := r.CommitTree(ctx, s.Work, s.Merging...)
@@ -48,13 +49,16 @@ func (r *Repo) Patches(ctx context.Context, s Snapshot, prefix string, wide bool
 			return err
 		}
 		args, lead = append(args, "--cc", "--no-commit-id", merge), ""
+		// No flag keeps a combined diff from obeying -diff, so it runs where there are no attributes.
+		git = git.With("GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.store, "GIT_INDEX_FILE="+filepath.Join(r.store, "none"))
+		git.folder = r.store
 	case wide:
 		args = append(args, "--function-context")
 		fallthrough
 	default:
 		args = append(args, "--relative="+r.Prefix, s.Base, s.Work)
 	}
-	return r.Stream(ctx, func(stdout io.Reader) error {
+	return git.Stream(ctx, func(stdout io.Reader) error {
 		return diff.Split(stdout, func(p diff.Patch) error {
 			p.Path = lead + p.Path
 			return use(p)

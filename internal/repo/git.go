@@ -54,6 +54,7 @@ func (g Git) Reading(stdin string) Git {
 // settings keep git from running the repository's programs, and from writing an index of ours into it.
 var settings = []string{
 	"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
+	"-c", "core.protectNTFS=false", "-c", "core.protectHFS=false", "-c", "status.showUntrackedFiles=all", // Or it would leave out a file in silence.
 	"-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false",
 }
 

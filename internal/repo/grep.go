@@ -36,7 +36,8 @@ func (r *Repo) Grep(ctx context.Context, tree string, words []string, use func(M
 	for _, word := range words {
 		args = append(args, "-e", word)
 	}
-	err := r.Stream(ctx, func(stdout io.Reader) error {
+	// A partial clone would fetch each file that it lacks, one by one.
+	err := r.With("GIT_NO_LAZY_FETCH=1").Stream(ctx, func(stdout io.Reader) error {
 		for in := bufio.NewReaderSize(stdout, maxMatchBytes); ; {
 			path, _ := in.ReadString(0)
 			number, _ := in.ReadString(0)

@@ -29,9 +29,12 @@ func (r *Repo) List(ctx context.Context, tree, prefix string) ([]Entry, error) {
 	return r.listTree(ctx, append([]string{"-r", tree}, within(prefix)...))
 }
 
+// maxArguments keeps a command line within its limit.
+const maxArguments = 200
+
 // Entries returns those of the paths that a tree has.
 func (r *Repo) Entries(ctx context.Context, tree string, paths ...string) (entries []Entry, err error) {
-	for some := range slices.Chunk(paths, 200) { // A command line has a limit.
+	for some := range slices.Chunk(paths, maxArguments) {
 		found, err := r.listTree(ctx, append([]string{tree, "--"}, some...))
 		if err != nil {
 			return nil, err
@@ -93,39 +96,19 @@ func (r *Repo) Replace(ctx context.Context, tree string, entries []Entry) (edite
 	return edited, err
 }
 
-// writeTree puts entries into a temporary index, and returns its tree. Any id will do to remove one.
-func (g Git) writeTree(ctx context.Context, anyID string, entries []Entry) (string, error) {
+// put puts entries into a temporary index. Any id will do to remove one.
+func (g Git) put(ctx context.Context, anyID string, entries []Entry) error {
 	var lines []string
 	for _, e := range entries {
 		lines = append(lines, cmp.Or(e.Mode, "0")+" "+cmp.Or(e.ID, anyID)+"\t"+e.Path)
 	}
-	if err := g.updateIndex(ctx, lines, "--index-info"); err != nil {
+	return g.updateIndex(ctx, lines, "--index-info")
+}
+
+// writeTree puts entries into a temporary index, and returns its tree.
+func (g Git) writeTree(ctx context.Context, anyID string, entries []Entry) (string, error) {
+	if err := g.put(ctx, anyID, entries); err != nil {
 		return "", err
 	}
 	return g.Line(ctx, "write-tree")
-}
-
-// Attributes returns what the given .gitattributes files, and not those on disk, say of the
-// paths: each attribute that is "set", "unset" or has a value, by path and then by name.
-func (r *Repo) Attributes(ctx context.Context, files []Entry, paths []string, names ...string) (map[string]map[string]string, error) {
-	found := map[string]map[string]string{}
-	return found, r.withIndex("", func(git Git) error {
-		var lines []string
-		for _, e := range files {
-			lines = append(lines, e.Mode+" "+e.ID+"\t"+e.Path)
-		}
-		if err := git.updateIndex(ctx, lines, "--index-info"); err != nil {
-			return err
-		}
-		out, err := git.Reading(terminated(paths)).Output(ctx, append([]string{"check-attr", "--cached", "-z", "--stdin"}, names...)...)
-		for row := range slices.Chunk(strings.Split(out, "\x00"), 3) {
-			if len(row) == 3 && row[2] != "unspecified" {
-				if found[row[0]] == nil {
-					found[row[0]] = map[string]string{}
-				}
-				found[row[0]][row[1]] = row[2]
-			}
-		}
-		return err
-	})
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -101,7 +102,16 @@ func (r *Repo) uncommitted(ctx context.Context, omit Omitter) (Snapshot, error) 
 		return s, nil
 	}
 	err = r.withIndex(r.index, func(git Git) error {
-		if err := cmp.Or(git.updateIndex(ctx, deleted, "--force-remove", "--stdin"), git.updateIndex(ctx, copied, "--add", "--remove", "--replace", "--stdin")); err != nil {
+		filtered, err := r.filtered(ctx, s.Untracked)
+		if err != nil {
+			return err
+		}
+		copied = slices.DeleteFunc(copied, func(path string) bool { return slices.Contains(filtered, path) })
+		if err := cmp.Or(
+			git.updateIndex(ctx, deleted, "--force-remove", "--stdin"),
+			git.updateIndex(ctx, copied, "--add", "--remove", "--replace", "--stdin"),
+			r.addUnfiltered(ctx, git, filtered),
+		); err != nil {
 			return err
 		}
 		return s.writeWork(ctx, git)

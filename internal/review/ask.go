@@ -103,7 +103,8 @@ func (v *reviewer) hear(r *review, said model.Reply) (again bool) {
 		v.raised = append(v.raised, v.newFinding(f, said))
 	}
 	v.last = said
-	if v.rounds < lookUpRounds && (readable || raised == nil) && v.more(r.Project, reply.ReadNeeds(prompt.Whole(said), lookUpsEach, shown), part) {
+	asks := v.rounds < lookUpRounds && v.more(r.Project, reply.ReadNeeds(prompt.Whole(said), lookUpsEach, shown), part)
+	if asks && (readable || !reply.Findings.Tried(said.Text, shown)) {
 		return true
 	}
 	if v.readable = readable && !said.Truncated; v.readable || v.unreadable != "" {
@@ -115,10 +116,10 @@ func (v *reviewer) hear(r *review, said model.Reply) (again bool) {
 
 func (v *reviewer) newFinding(f reply.Finding, said model.Reply) finding.Finding {
 	line, _ := strconv.Atoi(strings.TrimSpace(f.Line)) // It is only a hint.
-	title := cmp.Or(strings.TrimSpace(f.Title), text.OneLine(f.Detail, 100), "Untitled")
 	return finding.Finding{
-		Title: title, Detail: f.Detail, Severity: finding.SeverityOf(f.Severity), Status: finding.Unconfirmed, File: f.File, Line: max(line, 0), Quote: f.Quote,
-		Trail: finding.Trail{Raisers: []finding.Raiser{{Part: v.part, Reviewer: v.number, Member: said.Member, Model: said.Model, Title: title}}},
+		Title: cmp.Or(strings.TrimSpace(f.Title), text.OneLine(f.Detail, 100), "Untitled"), Detail: f.Detail,
+		Severity: finding.SeverityOf(f.Severity), Status: finding.Unconfirmed, File: f.File, Line: max(line, 0), Quote: f.Quote,
+		Trail: finding.Trail{Raisers: []finding.Raiser{{Part: v.part, Reviewer: v.number, Member: said.Member, Model: said.Model}}},
 	}
 }
 

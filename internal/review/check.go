@@ -2,12 +2,9 @@ package review
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/toby/mirror-mcp/internal/finding"
-	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/model"
 	"github.com/toby/mirror-mcp/internal/prompt"
 	"github.com/toby/mirror-mcp/internal/reply"
@@ -80,48 +77,6 @@ func (r *review) editedFirst(findings []finding.Finding) []finding.Finding {
 	return append(first, last...)
 }
 
-// codeOf returns a finding's own file, and what was looked up for it.
-func (r *review) codeOf(f finding.Finding) (code []text.Document) {
-	own := r.documentsOf(f.File)
-	for i, d := range own {
-		if material.Holds(d, f.Line) || i == len(own)-1 && code == nil {
-			code = append(code, material.Excerpt(d, f.Line))
-		}
-	}
-	holds := func(d text.Document) bool { return d.Path == f.File && material.Holds(d, f.Line) }
-	if f.RaisedBy == 0 || !slices.ContainsFunc(code, holds) { // The work does not show it, or it may have moved.
-		if d, ok := r.Project.File(f.File, f.Line); ok && f.RaisedBy > 0 {
-			code = append(code, material.Excerpt(d, f.Line))
-		} else if ok && !slices.Contains(code, d) {
-			code = append(code, d)
-		}
-	}
-	for _, d := range f.LookedUp {
-		if d.Path != f.File || !material.Holds(d, f.Line) {
-			code = append(code, d)
-		}
-	}
-	return append(code, r.changesNamedIn(f)...)
-}
-
-// maxCauseBytes bounds what a finding is shown of the changes to other files.
-const maxCauseBytes = 12_000
-
-// changesNamedIn returns the diffs of the other files that a finding names. One in an untouched file that names none gets the first.
-func (r *review) changesNamedIn(f finding.Finding) (changes []text.Document) {
-	others := slices.DeleteFunc(r.Work.Reviewed(), func(d text.Document) bool { return !d.Diff || d.Path == f.File })
-	named := slices.DeleteFunc(slices.Clone(others), func(d text.Document) bool { return !strings.Contains(f.Title+f.Detail, path.Base(d.Path)) })
-	if len(named) > 0 || len(r.documentsOf(f.File)) > 0 {
-		others = named
-	}
-	for _, d := range others {
-		if d = material.Excerpt(d, 0); material.Size(changes)+len(d.Text) <= maxCauseBytes {
-			changes = append(changes, d)
-		}
-	}
-	return changes
-}
-
 func (t *trial) shown(r *review) *reply.Material { return r.shown(t.code, t.documents()) }
 
 // with returns what each prompt about the finding shows.
@@ -143,7 +98,8 @@ func (t *trial) prompt(r *review, i int) model.Prompt {
 	}
 	// What the change neither causes nor brings into play still stands if it is known, or its file was named.
 	with["MustBeCaused"] = t.InChange != nil && t.ID == "" && t.File != "" && !slices.Contains(r.Work.Named, t.File)
-	with["InChange"], with["Outside"] = t.InChange != nil && *t.InChange, t.InChange != nil && !*t.InChange
+	inChange := slices.ContainsFunc(t.Raisers, func(by finding.Raiser) bool { return by.InChange })
+	with["InChange"], with["Outside"] = inChange, t.InChange != nil && !inChange
 	var raisers []int
 	for _, by := range t.Raisers {
 		raisers = append(raisers, by.Member)

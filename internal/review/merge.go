@@ -127,7 +127,12 @@ func combine(raised []finding.Finding) finding.Finding {
 	reviewers := map[int]bool{}
 	for i, member := range raised {
 		if !slices.ContainsFunc(raised[:i], func(m finding.Finding) bool { return m.Title == member.Title && m.Detail == member.Detail }) && i > 0 {
-			f.Detail = text.Paragraphs(f.Detail, fmt.Sprintf("Also raised as: %s (%s)\n%s", member.Title, member.Where(), member.Detail))
+			where := member.Where()
+			if where != f.Where() {
+				where += ": " + text.OneLine(member.Quote, 200)
+			}
+			f.Detail = text.Paragraphs(f.Detail, fmt.Sprintf("Also raised as: %s (%s)\n%s", member.Title, where, member.Detail))
+			f.Notes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Notes, member.Notes))))
 		}
 		for _, d := range member.LookedUp {
 			if !slices.Contains(f.LookedUp, d) {

@@ -28,6 +28,9 @@ func place(r *review, raised []finding.Finding) (o outcome) {
 		}
 		f.File, f.Line, f.Quote = at.Path, at.Line, at.Quote
 		f.InChange = r.inChange(f, at.Changed)
+		by := f.Raisers[0]
+		by.File, by.Line, by.InChange = f.File, f.Line, f.InChange != nil && *f.InChange
+		f.Raisers = []finding.Raiser{by}
 		o.findings = append(o.findings, f)
 	}
 	if unplaced != nil {

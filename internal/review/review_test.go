@@ -30,6 +30,12 @@ func TestWhatAReviewConcludes(t *testing.T) {
 		"raised once":                {[]string{clean, high, clean, yes}, "flawed 2 high confirmed 1/3", ""},
 		"then an empty block":        {[]string{high + "\nFor the rest:\n" + clean, clean, clean, yes}, "flawed 2 high confirmed 1/3", ""},
 		"a bare list, then a block":  {[]string{"```\n" + high[12:len(high)-1] + "\n```\n" + clean, clean, clean, yes}, "flawed 2 high confirmed 1/3", ""},
+		"a wrapped block":            {[]string{`{"a.py": ` + high + "}\n" + clean, clean, clean, yes}, "flawed 2 high confirmed 1/3", ""},
+		"a key in capitals":          {[]string{strings.Replace(high, "findings", "Findings", 1) + clean, clean, clean, yes}, "flawed 2 high confirmed 1/3", ""},
+		"the key twice":              {[]string{high[:len(high)-1] + `, "findings": []}`, clean, clean, yes}, "flawed 2 high confirmed 1/3", ""},
+		"as Python writes it":        {[]string{strings.ReplaceAll(high, `"`, "'") + clean, clean, clean, high, yes}, "flawed 2 high confirmed 1/3", ""},
+		"other JSON in the prose":    {[]string{`Try {"title": "Hi", "quote": "To be"} and {"quote": price}. ` + clean, clean, clean}, "holds", ""},
+		"unreadable, with a NEED":    {[]string{bareQuote + "\nNEED: x", clean, clean, ""}, "uncertain", "1 of 3 reviews"},
 		"a bare quotation mark":      {[]string{bareQuote, clean, clean, high, yes}, "flawed 2 high confirmed 1/3", ""},
 		"broken, then an empty list": {[]string{bareQuote + "\n" + clean, clean, clean, high, yes}, "flawed 2 high confirmed 1/3", ""},
 		"all three, a bad escape":    {[]string{badEscape, badEscape, badEscape, high, high, high, yes}, "flawed 2 high confirmed 3/3", ""},
@@ -73,9 +79,9 @@ func TestWhatAReviewConcludes(t *testing.T) {
 
 func TestUsualWordsForSeverity(t *testing.T) {
 	for want, words := range map[string][]string{
-		"high":   {"P0", "**high**", "Critical", "🔴 High", "medium-high", "[P1] blocker"},
+		"high":   {"P0", "**high**", "Critical", "🔴 High", "medium-high", "[P1] blocker", "critical, but of low likelihood"},
 		"medium": {"P2", "", "odd", "moderate", "low to medium", "non-blocking"},
-		"low":    {"nitpick", "P3", "_Minor_", "low (not critical)"},
+		"low":    {"nitpick", "P3", "_Minor_", "low (not critical)", "minor error", "Low (unlikely to be high)"},
 	} {
 		for _, word := range words {
 			got, _ := play(t, ofDraft("a = 1\n"), raises(word, "a = 1"), clean, clean)
@@ -97,6 +103,13 @@ func TestAMergedFindingStandsIfAnyOfItsReportsDoes(t *testing.T) {
 	testenv.Contains(t, prompts[4], "A false alarm", "Imagined.", "The loop starts at 1", "It skips one.", "stands if any one of them does")
 	testenv.Equal(t, "the strongest", got.Findings[0].Title+", "+got.Findings[0].Severity, "A false alarm, high")
 	testenv.Contains(t, got.Findings[0].Detail, "Imagined.", "The loop starts at 1", "It skips one.")
+}
+
+func TestTheCheckOfAMergedFindingSeesTheCodeOfEachReport(t *testing.T) {
+	in := ofDraft("")
+	in.Work.Cut("first()\n"+strings.Repeat("between()\n", 800)+"beside_the_last()\nlast()\n", 100_000, 1)
+	_, prompts := play(t, in, raises("high", "first()"), raises("medium", "last()"), clean, "SAME: 1, 2", yes)
+	testenv.Contains(t, prompts[4], "first()\nbetween()", "beside_the_last()\nlast()")
 }
 
 func TestAMergeThatIsRejectedSkipsNoCheck(t *testing.T) {

@@ -148,6 +148,9 @@ func (a *api) Complete(ctx context.Context, p model.Prompt) (model.Reply, error)
 				if ranOutAt > 0 {
 					return noRoomToThink(ranOut, rejected)
 				}
+			case rejected.isVague() && ranOutAt == 0 && r.maxTokens > p.Budget(): // It may be the room for thinking that it objects to.
+				ceiling = p.Budget()
+				continue
 			}
 		}
 		if err != nil {

@@ -69,7 +69,8 @@ func (c completion) thoughtAtLength(p model.Prompt) bool {
 	if c.Output == 0 {
 		return c.thought || thought
 	}
-	return c.Output > 2*model.EstimateTokens(visible)+model.DefaultMaxTokens // Code takes up to twice the estimate.
+	// Code takes up to twice the estimate. What overruns the step's own budget is thinking too, however it is marked.
+	return c.Output > min(2*model.EstimateTokens(visible)+model.DefaultMaxTokens, p.Budget())
 }
 
 // noRoomToThink keeps the first reply, if it has text, when every larger budget was rejected.

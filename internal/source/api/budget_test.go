@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -92,6 +93,7 @@ func TestAModelWithASmallWindowOrOutputLimitStillWorks(t *testing.T) {
 		{400, 24_000, 20_000, 7, "This model's maximum context length is 24100 tokens. However, you requested 29900 tokens."},
 		{422, 3000, 0, 12, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 3100."},
 		{400, 900, 0, 30, "Too many tokens."},
+		{400, 4096, 0, 3, "Invalid request"},
 		{402, 5000, 0, 9, "This request requires more credits, or fewer max_tokens."},
 		{413, 6000, 0, 9, "Request too large for model m on tokens per minute (TPM): Limit 6000, Requested 29900"},
 		{429, 6000, 0, 9, "Request too large for m. The input or output tokens must be reduced in order to run successfully."},
@@ -121,4 +123,14 @@ func TestABudgetThatWasGivenGrowsOnlyOnceItHasRunOut(t *testing.T) {
 		testenv.Equal(t, "budget", budgetOf(r), 5000)
 	}
 	testenv.Equal(t, "verdict", (&thinker{api: chat, thinks: 20_000}).run(t, "review", "--max-tokens=5000").Verdict, "flawed")
+}
+
+func TestThinkingThatIsNotMarkedGetsRoomInLaterStepsToo(t *testing.T) {
+	said := strings.Repeat("Hm. ", 20_000) + `{"findings": [{"title": "T", "quote": "a = 1"}]}`
+	body, _ := json.Marshal(scripted.Object{
+		"choices": []scripted.Object{{"finish_reason": "stop", "message": scripted.Object{"content": said}}}, "usage": scripted.Object{"completion_tokens": 20_050},
+	})
+	api := testenv.Endpoint(t, scripted.Sends(http.StatusOK, string(body)))
+	testenv.Run(t, "", "reflect", "Q", "--strategy=review", "--answer=a = 1", "--reviewers=1", "--model=openai/m", "--base-url", api.URL)
+	testenv.Equal(t, "the check's budget", budgetOf(api.Requests()[1]), 27_000)
 }

@@ -60,6 +60,11 @@ func (e *statusError) wantsLess() bool {
 	return e.tooLong() || e.overRateLimit() || aboutTheRequest && e.says("tokens", "token limit", "num_predict") && !e.ranOut()
 }
 
+// isVague reports whether the status blames the request without saying which part.
+func (e *statusError) isVague() bool {
+	return e.status == http.StatusBadRequest || e.status == http.StatusUnprocessableEntity
+}
+
 // overRateLimit reports whether one request asks for more tokens than the account may use in a minute.
 func (e *statusError) overRateLimit() bool { return e.says("request too large") }
 
