@@ -18,6 +18,8 @@ type Reproduction struct {
 	// After is the run on the work. Before is the run on the base, if there was one.
 	After  string `json:"after"`
 	Before string `json:"before,omitempty"`
+	// Folder is where the script starts, such as "api/", unless that is the top of the repository.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Shown reports whether a script has seen the fault happen.

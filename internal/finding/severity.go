@@ -38,3 +38,11 @@ func SeverityOf(said string) string {
 	}
 	return Medium
 }
+
+// Higher returns the graver of two severities.
+func Higher(a, b string) string {
+	if a == High || b == Low {
+		return a
+	}
+	return b
+}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/repo"
@@ -81,7 +80,8 @@ func (c *code) carriedOff(l *located) bool {
 			if change.New.Path != l.File || !change.New.IsFile() {
 				continue
 			}
-			if _, there := c.blob(change.New.ID).find(l.Quote, l.Line); there && same(c.blob(change.Old.ID), c.file(l.File)) {
+			_, there := c.blob(change.New.ID).find(l.Quote, l.Line)
+			if _, before := c.blob(change.Old.ID).find(l.Quote, l.Line); there && !before {
 				return true
 			}
 		}
@@ -95,12 +95,4 @@ func (c *code) blob(id string) (f *file) {
 		c.err = c.repo.Blobs(c.ctx, []string{id}, maxFileBytes, func(_ int, data []byte) error { f = decode(data); return nil })
 	}
 	return f
-}
-
-// same reports whether two files have the same lines, or are both absent.
-func same(a, b *file) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return strings.ReplaceAll(a.text, "\r", "") == strings.ReplaceAll(b.text, "\r", "")
 }

@@ -20,6 +20,8 @@ type Place struct {
 	Quote string
 	// Changed is set if it touches a line that a diff adds or removes.
 	Changed bool
+	// Removed is set if it is not in the text as that is now.
+	Removed bool
 
 	// view is 0 for the text as it is now.
 	view int
@@ -82,7 +84,7 @@ func (f *Finder) places(quoted string, hint Hint) (places []Place) {
 			}
 			for side, v := range f.views[i] {
 				for _, m := range v.matches(needle) {
-					places = append(places, Place{i, d.Path, m.line, string(m.quote), m.changed, side})
+					places = append(places, Place{i, d.Path, m.line, string(m.quote), m.changed, side > 0, side})
 				}
 			}
 		}

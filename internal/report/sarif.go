@@ -119,6 +119,9 @@ func notifications(r *mirror.Result) []object {
 	for _, warning := range r.Metadata.Warnings {
 		notes = append(notes, notification("warning", warning))
 	}
+	for _, c := range r.Closed {
+		notes = append(notes, notification("note", fmt.Sprintf("%s: %s: %s (id %s). %s", c.State, c.File, c.Title, c.ID, c.Reason)))
+	}
 	return notes
 }
 

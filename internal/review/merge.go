@@ -2,12 +2,12 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/toby/mirror-mcp/internal/answer"
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/prompt"
+	"github.com/toby/mirror-mcp/internal/quote"
 	"github.com/toby/mirror-mcp/internal/reply"
 	"github.com/toby/mirror-mcp/internal/text"
 )
@@ -48,9 +48,9 @@ const maxKeptListed = 60
 func (r *review) distinct(raised []finding.Finding) (faults, others []fault) {
 	matched := map[string]bool{}
 	for _, f := range raised {
-		var kept *finding.Kept
-		if i := slices.IndexFunc(r.Kept, func(k finding.Kept) bool { return k.File == f.File && k.Quote == f.Quote && k.Title == f.Title }); i >= 0 {
-			kept, matched[r.Kept[i].ID] = &r.Kept[i], true
+		kept := r.sameAs(f)
+		if kept != nil {
+			matched[kept.ID] = true
 		}
 		at := slices.IndexFunc(faults, func(known fault) bool {
 			first := known.raised[0]
@@ -74,6 +74,17 @@ func (r *review) distinct(raised []finding.Finding) (faults, others []fault) {
 		}
 	}
 	return faults, others
+}
+
+// sameAs returns the nearest of the history's findings with the same file, quote and title, or nil.
+func (r *review) sameAs(f finding.Finding) (same *finding.Kept) {
+	distance := func(k *finding.Kept) int { return max(k.Line-f.Line, f.Line-k.Line) }
+	for i, k := range r.Kept {
+		if k.File == f.File && k.Quote == f.Quote && k.Title == f.Title && (same == nil || distance(&k) < distance(same)) {
+			same = &r.Kept[i]
+		}
+	}
+	return same
 }
 
 // join asks which of the faults are one. Two that the history keeps apart stay so.
@@ -107,46 +118,32 @@ func (r *review) findingOf(one fault) (f finding.Finding) {
 	if one.raised != nil {
 		f = combine(one.raised)
 	} else {
-		f = one.kept.Finding
+		f = r.follow(*one.kept)
 		f.RaisedBy, f.Reviewers, f.Models, f.InChange = 0, r.Reviewers, nil, r.inChange(f, false)
 	}
 	if k := one.kept; k != nil {
 		f.ID, f.State, f.Status, f.Reproduction = k.ID, finding.Open, k.Status, k.Reproduction
-		if k.Edited && (k.Due || one.raised != nil) { // It stood in other code than this.
+		f.Severity = finding.Higher(f.Severity, k.Severity) // A milder report is no decision against it.
+		if k.Edited && (k.Due || one.raised != nil) {       // It stood in other code than this.
 			f.Status = finding.Unconfirmed
 		}
 	}
 	return f
 }
 
-// combine keeps the strongest report's title and severity, and adds what the others say to its detail.
-func combine(raised []finding.Finding) finding.Finding {
-	raised = slices.SortedStableFunc(slices.Values(raised), finding.Finding.Compare)
-	f := raised[0]
-	f.Raisers, f.LookedUp = nil, nil
-	reviewers := map[int]bool{}
-	for i, member := range raised {
-		if !slices.ContainsFunc(raised[:i], func(m finding.Finding) bool { return m.Title == member.Title && m.Detail == member.Detail }) && i > 0 {
-			where := member.Where()
-			if where != f.Where() {
-				where += ": " + text.OneLine(member.Quote, 200)
-			}
-			f.Detail = text.Paragraphs(f.Detail, fmt.Sprintf("Also raised as: %s (%s)\n%s", member.Title, where, member.Detail))
-			f.Notes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Notes, member.Notes))))
-		}
-		for _, d := range member.LookedUp {
-			if !slices.Contains(f.LookedUp, d) {
-				f.LookedUp = append(f.LookedUp, d)
-			}
-		}
-		by := member.Raisers[0]
-		if f.Raisers, reviewers[by.Reviewer] = append(f.Raisers, by), true; by.Model != "" && !slices.Contains(f.Models, by.Model) {
-			f.Models = append(f.Models, by.Model)
-		}
+// follow returns a kept finding, in the file that the change has moved its code to, if it has.
+func (r *review) follow(k finding.Kept) finding.Finding {
+	if !k.Due || !k.Edited {
+		return k.Finding
 	}
-	f.RaisedBy = len(reviewers) // A reviewer counts once, whichever parts it raised it in.
-	if f.Reviewers = max(f.Reviewers, f.RaisedBy); f.Peers != nil {
-		f.Sides = prompt.Sides(f.Models, slices.DeleteFunc(slices.Clone(f.Peers), func(name string) bool { return slices.Contains(f.Models, name) }))
+	others := slices.DeleteFunc(r.Work.Reviewed(), func(d text.Document) bool { return d.Path == k.File })
+	at, found := quote.NewFinder(others).Find(k.Quote, quote.Hint{})
+	if !found || !at.Changed || at.Removed {
+		return k.Finding
 	}
-	return f
+	own, _ := r.Project.File(k.File, k.Line)
+	if still, found := quote.NewFinder([]text.Document{own}).Find(k.Quote, quote.Hint{}); !found || still.Removed || slices.Contains(r.Work.Deleted, k.File) {
+		k.File, k.Line = at.Path, at.Line
+	}
+	return k.Finding
 }

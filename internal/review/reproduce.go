@@ -108,7 +108,7 @@ func (a *attempt) hear(r *review, said string) (again bool) {
 	if !ok {
 		return a.rounds == 0 && a.more(r.Project, reply.ReadNeeds(said, lookUpsEach, a.shown(r)), a.code)
 	}
-	run := &finding.Reproduction{Script: script}
+	run := &finding.Reproduction{Script: script, Folder: r.folder()}
 	switch run.After, run.Output = r.Sandbox.Run(script, false); {
 	case run.After == finding.Fails && r.Sandbox.HasBase():
 		run.Before, _ = r.Sandbox.Run(script, true)
@@ -120,6 +120,14 @@ func (a *attempt) hear(r *review, said string) (again bool) {
 		a.broken = run
 	}
 	return again
+}
+
+// folder returns where scripts start. One that was written for another root says nothing here.
+func (r *review) folder() string {
+	if r.Work.Repo == nil {
+		return ""
+	}
+	return r.Work.Repo.Prefix
 }
 
 // runAgain returns a finding with its script's run on the work as it is now. How the base ran is history.
@@ -134,7 +142,7 @@ func (r *review) runAgain(f finding.Finding) finding.Finding {
 
 // rerun settles a finding by the script that once showed it, and reports false if there is none, or it cannot tell.
 func (o *outcome) rerun(r *review, f finding.Finding) bool {
-	if r.Sandbox == nil || !f.Shown() {
+	if r.Sandbox == nil || !f.Shown() || f.Reproduction.Folder != r.folder() {
 		return false
 	}
 	switch f = r.runAgain(f); f.Reproduction.After {
