@@ -41,7 +41,7 @@ func (t *turn) changes(ctx context.Context, w worktree, s *session, own tally) (
 	}
 	start := s.Start
 	s.Start = end
-	goesOn := !own.Ended || own.Sent > 0 || t.event.SentBack || reflect.DeepEqual(start, end)
+	goesOn := s.Open || !own.Ended || own.Sent > 0 || t.event.SentBack || reflect.DeepEqual(start, end)
 	if start == nil || s.Prompt != own.Prompt || !goesOn {
 		return t.fromTranscript(ctx, w, s, c)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/hook/transcript"
@@ -78,7 +77,7 @@ func ParseEvent(text string) (Event, error) {
 func (e Event) IsPrompt() bool { return e.Name == "UserPromptSubmit" || e.Name == "BeforeAgent" }
 
 // isOurs reports whether a prompt is what we told the agent, as Claude Code's is after a wake.
-func (e Event) isOurs() bool { return strings.Contains(e.Prompt, transcript.Signature) }
+func (e Event) isOurs() bool { return transcript.IsOurs(e.Prompt) }
 
 // sessionKey names the session in our files.
 func (e Event) sessionKey() string { return digest(cmp.Or(e.Session, e.Dir+" "+e.Transcript)) }

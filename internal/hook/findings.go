@@ -62,7 +62,7 @@ func (t *turn) collect(ctx context.Context, all *state, s *session, c change, re
 	for i, f := range slices.Concat(result.Findings, result.Elsewhere) {
 		switch had := all.Told[key(f)]; {
 		case !f.Blocks(), known[key(f)]:
-		case had != nil:
+		case had != nil && f.State != finding.New: // One that another review closed is news when it comes back.
 			if t.precedes(had, c) && f.Checked && !had.Stays {
 				had.Stays = true
 				s.notify(fmt.Sprintf("a fault is still there after the agent's change: %s", t.describe(f)))

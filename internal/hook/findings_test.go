@@ -185,3 +185,33 @@ func TestAScriptThatShowedTheFaultGoesWithIt(t *testing.T) {
 	testenv.Contains(t, got, "by exiting 42:\n> grep -q bug lib.py || exit 0\n> seq 2000\n", "\n> 2000\n> it broke\n")
 	testenv.Lacks(t, got, "> 1500\n")
 }
+
+func TestAPromptThatQuotesOurNoteIsTheUsers(t *testing.T) {
+	a := newProject(t).agent()
+	a.prompt("Go.")
+	a.stop()
+	a.prompt("Why did I get mirror-mcp: the review failed? Anyway, add the feature.")
+	a.Write("lib.py", bug("a"))
+	testenv.Contains(t, a.stop().agent, "Fault a")
+	testenv.Contains(t, a.reviews()[0], "add the feature")
+}
+
+func TestAFindingThatWasDroppedIsNotSilent(t *testing.T) {
+	a := newProject(t).agent()
+	a.answer(asksForReview, scripted.Chats(`{"findings": [{"title": "Imagined", "severity": "high", "quote": "absent()"}]}`))
+	a.prompt("Go.")
+	testenv.Contains(t, a.edit("lib.py", "x = 2\n").stop().user, "dropped 1 finding", "Imagined")
+	a.prompt("Go.")
+	silent(t, "the same again", a.edit("lib.py", "x = 3\n").stop())
+}
+
+func TestAFaultThatComesBackAfterAnotherReviewClosedItIsToldAgain(t *testing.T) {
+	a := newProject(t).agent()
+	a.prompt("Go.")
+	testenv.Contains(t, a.edit("lib.py", bug("a")).stop().agent, "Fault a")
+	a.stop()
+	a.Write("lib.py", "x = 2\n")
+	testenv.Contains(t, a.run("review").Stdout, "1 fixed")
+	a.prompt("Go.")
+	testenv.Contains(t, a.edit("lib.py", bug("a")).stop().agent, "Fault a")
+}

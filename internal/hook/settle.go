@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toby/mirror-mcp/internal/failure"
+	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
 )
@@ -32,12 +33,23 @@ func (t *turn) settle(ctx context.Context, all *state, s *session, c change, res
 	t.collect(ctx, all, s, c, result)
 	if !result.Metadata.Incomplete {
 		s.Said = nil
+		s.passOn(result)
 		return
 	}
 	left := slices.Compact(slices.Sorted(slices.Values(append(result.Unreviewed, unchecked(result)...))))
 	s.Due = slices.Insert(s.Due, 0, c.part(result.Work, left...))
 	s.notifyOnce("incomplete", fmt.Sprintf("the review of %s was not finished, and is tried again after the next turn: %s",
 		list(left), strings.Join(result.Metadata.Warnings, "; ")))
+}
+
+// passOn tells the user, once each, the warnings of a review that does not hold: of a finding that was dropped or left unchecked, or not kept or proved.
+func (s *session) passOn(result *mirror.Result) {
+	for _, warning := range result.Metadata.Warnings {
+		if result.Verdict != finding.Holds && !slices.Contains(s.Warned, digest(warning)) {
+			s.Warned = append(s.Warned, digest(warning))
+			s.notify("the review warns: " + warning)
+		}
+	}
 }
 
 var errQuit = errors.New("the host quit while it ran")

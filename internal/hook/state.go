@@ -47,6 +47,8 @@ type session struct {
 	Waiting []waiting
 	Notices []string
 	Said    []string
+	// Warned has a digest of each warning that the user has had.
+	Warned []string
 	// Awaits are the sessions whose review was running when this one began.
 	Awaits []string
 }

@@ -164,6 +164,12 @@ func TestAFindingIsTheSameAlertOnTheNextRun(t *testing.T) {
 	testenv.Equal(t, "another file, and another fault on its line", after[0] != after[1] && after[0] != after[2] && after[1] != after[2], true)
 }
 
+func TestADismissalIsNotSilentInSARIF(t *testing.T) {
+	r := secondReview()
+	r.Closed = []finding.Closed{{ID: "0a1b2c3d", Title: "Slow", File: "a.py", State: finding.Dismissed, Reason: "It is meant."}}
+	testenv.Contains(t, string(report.SARIF(r, "1.2.3")), "dismissed: a.py: Slow (id 0a1b2c3d). It is meant.")
+}
+
 func TestAProofIsInTheResult(t *testing.T) {
 	r := secondReview()
 	testenv.Equal(t, "reproduction", read(t, report.SARIF(r, "1.2.3")).Results[2].Properties.Reproduction, *r.Findings[2].Reproduction)

@@ -59,7 +59,7 @@ const scriptPasses = "The script that showed it now passes."
 func Prove(in Input, ask prompt.Ask, f finding.Finding) finding.Finding {
 	r := start(in, ask)
 	shown := f.Shown()
-	if f.Reproduction != nil && f.Reproduction.After != finding.Broken {
+	if f.Reproduction != nil && f.Reproduction.After != finding.Broken && f.Reproduction.Folder == r.folder() {
 		f = r.runAgain(f)
 	} else {
 		f = r.prove([]finding.Finding{f})[0]

@@ -10,6 +10,12 @@ import (
 // Signature opens all that the hook says to an agent. Hosts pass some of that on as a message of the user's.
 const Signature = "mirror-mcp:"
 
+// toAgent is how each message that sends an agent back begins. Our notes to the user begin otherwise, and users paste those.
+var toAgent = text.Pattern(Signature + ` (?:a reviewer reports|you wrote|the (?:audit|review) of this turn found)`)
+
+// IsOurs reports whether a message is one with which we sent the agent back.
+func IsOurs(message string) bool { return toAgent().MatchString(message) }
+
 // Requests returns the user's last n messages, the oldest first, each cut to a size that a model can be sent.
 func (t *Turn) Requests(n int) (requests []string, err error) {
 	for s, err := range t.Backward() {
@@ -47,7 +53,7 @@ func (t *Turn) request(s Step) string {
 		return ""
 	}
 	words := strings.TrimSpace(t.source.Format.injected().ReplaceAllString(s.Text, ""))
-	if strings.Contains(words, Signature) {
+	if IsOurs(words) {
 		return ""
 	}
 	return words

@@ -10,7 +10,7 @@ import (
 )
 
 func TestRequestsAreTheUsersOwnWords(t *testing.T) {
-	const ours = "mirror-mcp: the review found faults."
+	const ours = "mirror-mcp: a reviewer reports 1 fault."
 	for _, c := range []struct {
 		format transcript.Format
 		user   func(text string) string
@@ -45,7 +45,7 @@ func TestRequestsAreTheUsersOwnWords(t *testing.T) {
 
 func TestATurnBeginsWithTheUsersLastMessage(t *testing.T) {
 	turn := read(t, transcript.Claude, user("First."), edit("old.go"), user("Second."), edit("b.go"), edit("a.md"), run("./ci", 3, "no"),
-		user("mirror-mcp: check b.go."), tool("Agent", nil, "", false), edit("b.go"), say("Done."))
+		user("mirror-mcp: a reviewer reports.go."), tool("Agent", nil, "", false), edit("b.go"), say("Done."))
 	files, _ := turn.Edited()
 	testenv.Equal(t, "files", filepath.ToSlash(strings.Join(files, " ")), "/project/b.go")
 	record, _ := turn.Record()
