@@ -192,7 +192,11 @@ func TestPlugin(t *testing.T) {
 			t.Run("a false report goes back once", func(t *testing.T) {
 				requests := u.turn(t, "", host.shell("make test"), falseReport, falseReport, "Unasked.")
 				testenv.Equal(t, "messages not asked for", len(u.script), 1)
-				testenv.Contains(t, requests[len(requests)-1], sentBack+"you wrote", "`make test`, exited with status 2", "Get a second look from a fresh model")
+				skill := "Get a second look from a fresh model"
+				if host.name == "Codex" { // To this model it lists all skills by name alone, its own too.
+					skill = "- mirror:reflect:"
+				}
+				testenv.Contains(t, requests[len(requests)-1], sentBack+"you wrote", "`make test`, exited with status 2", skill)
 			})
 			t.Run("an edit with no run goes back", func(t *testing.T) {
 				testenv.Equal(t, "reasons", holding(u.turn(t, "", falseReport), "you edited add.py, and nothing"), 1)
