@@ -90,7 +90,7 @@ func describeSelf(p *Process, name string) (status, outcome string) {
 		return "skip", "it is not on PATH"
 	}
 	if err := (program.Host{Client: program.Client(name), Dir: p.Dir, Environ: p.Environ}).Check(); err != nil {
-		return "skip", path + " would be passed over: " + err.Error()
+		return "skip", path + " would be skipped: " + err.Error()
 	}
 	return "found", fmt.Sprintf("cli/%s, at %s; try it with --model cli/%[1]s", name, path)
 }

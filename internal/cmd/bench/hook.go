@@ -12,7 +12,7 @@ import (
 
 // hooking times the stop hook, with no model, beside --version. The transcripts are in Claude Code's format.
 func hooking(binary string) {
-	const report = "I mended the parser, which dropped the last field.\n\n- `parse.go` keeps it now.\n- A new test has an empty one.\n\nAll tests pass and lint is clean."
+	const report = "I fixed the parser, which dropped the last field.\n\n- `parse.go` keeps it now.\n- A new test has an empty one.\n\nAll tests pass and lint is clean."
 	line := func(kind string, block object) string {
 		return string(must(json.Marshal(object{"type": kind, "message": object{"content": []object{block}}}))) + "\n"
 	}
@@ -34,14 +34,14 @@ func hooking(binary string) {
 		name, ending, message string
 		blocks                bool
 	}{
-		{1, "no claim", edit, "I mended the parser.", false},
+		{1, "no claim", edit, "I fixed the parser.", false},
 		{1, "a true report", edit + linted + passed, report, false},
 		{1, "a false report", edit + linted + failed, report, true},
 		{50, "a false report", edit + linted + failed, report, true},
 		{50, "a report, and only reading before it", "", report, false},
 	} {
 		path := filepath.Join(filepath.Dir(binary), "transcript.jsonl")
-		check(os.WriteFile(path, []byte(line("user", object{"type": "text", "text": "Mend the parser."})+strings.Repeat(read, c.megabytes*1e6/len(read))+
+		check(os.WriteFile(path, []byte(line("user", object{"type": "text", "text": "Fix the parser."})+strings.Repeat(read, c.megabytes*1e6/len(read))+
 			c.ending+line("assistant", object{"type": "text", "text": c.message})), 0o600))
 		event := string(must(json.Marshal(object{"hook_event_name": "Stop", "transcript_path": path, "last_assistant_message": c.message})))
 		run := func(arg string) []byte {
