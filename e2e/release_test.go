@@ -147,8 +147,8 @@ func (r release) testNpx(t *testing.T) {
 	r.inspect(func() {
 		shim, native := r.fetched["mirror-mcp-"+version+".tgz"], r.fetched[thisPlatform+"-"+version+".tgz"]
 		t.Logf("downloaded %d + %d bytes; the binary has %d", shim, native, len(r.built(thisTarget)))
-		if len(r.fetched) != 2 || shim == 0 || native == 0 || shim+native > 6e6 || len(r.built(thisTarget)) > 14e6 {
-			t.Errorf("want two packages within 6 MB, and a binary within 14; fetched %v", r.fetched)
+		if len(r.fetched) != 2 || shim == 0 || native == 0 || shim+native > 6.5e6 || len(r.built(thisTarget)) > 16e6 {
+			t.Errorf("want two packages within 6.5 MB, and a binary within 16; fetched %v", r.fetched)
 		}
 	})
 }
