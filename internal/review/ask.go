@@ -45,21 +45,12 @@ func ask(r *review, _ []finding.Finding) (o outcome) {
 			all = append(all, &reviewer{part: part, number: number})
 		}
 	}
-	step := fmt.Sprintf("reviewing, %s on %s", text.Plural(r.Reviewers, "reviewer"), text.Plural(len(r.Work.Parts), "part"))
-	for open := all; len(open) > 0; step = "going on with " + text.Plural(len(open), "reviewer") {
-		var prompts []model.Prompt
-		for _, v := range open {
-			prompts = append(prompts, v.prompt(r))
+	inRounds(r, all, func(round, open int) string {
+		if round > 0 {
+			return "going on with " + text.Plural(open, "reviewer")
 		}
-		replies, _ := r.ask.All(step, prompts...)
-		var next []*reviewer
-		for i, v := range open {
-			if v.hear(r, replies[i]) {
-				next = append(next, v)
-			}
-		}
-		open = next
-	}
+		return fmt.Sprintf("reviewing, %s on %s", text.Plural(r.Reviewers, "reviewer"), text.Plural(len(r.Work.Parts), "part"))
+	})
 	unreadable := 0
 	for part := range slices.Chunk(all, r.Reviewers) {
 		o.collect(r, part)

@@ -17,6 +17,7 @@ const needsEach = 4
 // A trial is the check of one finding.
 type trial struct {
 	finding.Finding
+	number int
 	// code is what it is shown from the start.
 	code []text.Document
 	lookUps
@@ -38,27 +39,18 @@ func check(r *review, findings []finding.Finding) (o outcome) {
 			o.findings, passed = append(o.findings, f), passed+1
 		default:
 			room[raised]--
-			trials = append(trials, &trial{Finding: f, code: r.codeOf(f)})
+			trials = append(trials, &trial{Finding: f, number: len(trials), code: r.codeOf(f)})
 		}
 	}
 	if passed > 0 {
 		o.warn("%s went unchecked; raise depth", text.Plural(passed, "finding"))
 	}
-	step := "checking " + text.Plural(len(trials), "finding")
-	for open := trials; len(open) > 0; step = "checking again, with what was looked up" {
-		var prompts []model.Prompt
-		for _, t := range open {
-			prompts = append(prompts, t.prompt(r, slices.Index(trials, t)))
+	inRounds(r, trials, func(round, open int) string {
+		if round > 0 {
+			return "checking again, with what was looked up"
 		}
-		replies, _ := r.ask.All(step, prompts...)
-		var next []*trial
-		for i, t := range open {
-			if t.said = replies[i]; t.rounds == 0 && t.more(r.Project, reply.ReadNeeds(prompt.Whole(t.said), needsEach, t.shown(r)), t.code) {
-				next = append(next, t)
-			}
-		}
-		open = next
-	}
+		return "checking " + text.Plural(open, "finding")
+	})
 	o.settle(r, trials)
 	slices.SortStableFunc(o.findings, finding.Finding.Compare)
 	return o
@@ -91,7 +83,7 @@ func (t *trial) with(r *review) prompt.With {
 	return with
 }
 
-func (t *trial) prompt(r *review, i int) model.Prompt {
+func (t *trial) prompt(r *review) model.Prompt {
 	with, name := t.with(r), "check"
 	if t.RaisedBy == 0 {
 		name = "recheck"
@@ -105,7 +97,12 @@ func (t *trial) prompt(r *review, i int) model.Prompt {
 		raisers = append(raisers, by.Member)
 	}
 	with["Merged"] = len(t.Raisers) > 1
-	return prompt.InTurn(r.prompt(name, prompt.RoomFor(""), with), i, raisers...)
+	return prompt.InTurn(r.prompt(name, prompt.RoomFor(""), with), t.number, raisers...)
+}
+
+func (t *trial) hear(r *review, said model.Reply) (again bool) {
+	t.said = said
+	return t.rounds == 0 && t.more(r.Project, reply.ReadNeeds(prompt.Whole(said), needsEach, t.shown(r)), t.code)
 }
 
 // settle applies the checks. Only one that says "no" removes a finding.

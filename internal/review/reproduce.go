@@ -80,30 +80,22 @@ func (r *review) prove(findings []finding.Finding) (proved []finding.Finding) {
 	for _, f := range findings {
 		all = append(all, &attempt{trial: trial{Finding: f, code: r.codeOf(f)}})
 	}
-	for open := all; len(open) > 0; {
-		var prompts []model.Prompt
-		for _, a := range open {
-			with := a.with(r)
-			with["Broken"] = a.broken
-			prompts = append(prompts, r.prompt("script", scriptTokens, with))
-		}
-		replies, _ := r.ask.All("writing "+text.Plural(len(open), "script")+" to run", prompts...)
-		var next []*attempt
-		for i, a := range open {
-			if a.hear(r, prompt.Whole(replies[i])) {
-				next = append(next, a)
-			}
-		}
-		open = next
-	}
+	inRounds(r, all, func(_, open int) string { return "writing " + text.Plural(open, "script") + " to run" })
 	for _, a := range all {
 		proved = append(proved, a.Finding)
 	}
 	return proved
 }
 
+func (a *attempt) prompt(r *review) model.Prompt {
+	with := a.with(r)
+	with["Broken"] = a.broken
+	return r.prompt("script", scriptTokens, with)
+}
+
 // hear takes a reply, and reports whether the writer is to be asked again.
-func (a *attempt) hear(r *review, said string) (again bool) {
+func (a *attempt) hear(r *review, answer model.Reply) (again bool) {
+	said := prompt.Whole(answer)
 	script, ok := reply.ReadScript(said, a.shown(r))
 	if !ok {
 		return a.rounds == 0 && a.more(r.Project, reply.ReadNeeds(said, lookUpsEach, a.shown(r)), a.code)
