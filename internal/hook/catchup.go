@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // maxStartUp is how long a detached review may take to get its lock.
@@ -60,6 +62,6 @@ func (t *turn) noteUnreviewed(ctx context.Context, w worktree, s *session, c cha
 		}
 	}
 	if work, err := t.read(ctx, w, c); err == nil && len(codeIn(work)) > 0 {
-		s.notify(fmt.Sprintf(sentence, list(codeIn(work))) + ". To review it: " + t.reviewCommand(c, codeIn(work)))
+		s.notify(fmt.Sprintf(sentence, text.SomeOf(codeIn(work), maxNames)) + ". To review it: " + t.reviewCommand(c, codeIn(work)))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/toby/mirror-mcp/internal/finding"
 	"github.com/toby/mirror-mcp/internal/material"
 	"github.com/toby/mirror-mcp/internal/mirror"
+	"github.com/toby/mirror-mcp/internal/text"
 )
 
 // settle records how the review of a change ended.
@@ -23,7 +24,7 @@ func (t *turn) settle(ctx context.Context, all *state, s *session, c change, res
 	}
 	s.Due = slices.DeleteFunc(s.Due, func(due change) bool { return due.ID == c.ID })
 	if names := unread(result.Work.Skipped); names != nil {
-		s.notify("not all of the change was read: " + list(names))
+		s.notify("not all of the change was read: " + text.SomeOf(names, maxNames))
 	}
 	if result.Verdict == "" {
 		return
@@ -39,7 +40,7 @@ func (t *turn) settle(ctx context.Context, all *state, s *session, c change, res
 	left := slices.Compact(slices.Sorted(slices.Values(append(result.Unreviewed, unchecked(result)...))))
 	s.Due = slices.Insert(s.Due, 0, c.part(result.Work, left...))
 	s.notifyOnce("incomplete", fmt.Sprintf("the review of %s was not finished, and is tried again after the next turn: %s",
-		list(left), strings.Join(result.Metadata.Warnings, "; ")))
+		text.SomeOf(left, maxNames), strings.Join(result.Metadata.Warnings, "; ")))
 }
 
 // passOn tells the user, once each, the warnings of a review that does not hold: of a finding that was dropped or left unchecked, or not kept or proved.

@@ -85,10 +85,5 @@ func (t *turn) describe(f finding.Finding) string {
 	return s
 }
 
-func list(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+// maxNames bounds the files that a notice names.
+const maxNames = 8

@@ -47,7 +47,7 @@ func (l *lookUp) byPath(f *Found) bool {
 		return false
 	}
 	if l.showFile(f, similar[0], first, last); len(similar) > 1 {
-		f.Note = text.Sentences(f.Note, "Other paths end so too: "+someOf(similar[1:], 10)+".")
+		f.Note = text.Sentences(f.Note, "Other paths end so too: "+text.SomeOf(similar[1:], 10)+".")
 	}
 	return true
 }
@@ -131,14 +131,7 @@ func listing(files []string, folder string) string {
 	if names = slices.DeleteFunc(names, func(name string) bool { return IsSecret(prefix + name) }); len(names) == 0 {
 		return ""
 	}
-	return "a folder, which holds: " + someOf(names, maxListedNames)
-}
-
-func someOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return "a folder, which holds: " + text.SomeOf(names, maxListedNames)
 }
 
 func (l *lookUp) showFile(f *Found, name string, first, last int) {
